@@ -1,0 +1,22 @@
+/* Files that are written whole or not at all. */
+#ifndef FORMATS_BASE_OUTPUT_FILE_H
+#define FORMATS_BASE_OUTPUT_FILE_H
+
+#include "formats/base/basics.h"
+
+#include <stdio.h>
+
+struct output_file {
+    FILE *stream;
+    char *path, *draft_path;
+};
+
+/* Makes the folder, and its parents, if need be. */
+bool output_folder_create(const char *folder, struct error *error);
+
+bool output_file_open(struct output_file *file, const char *folder, const char *name, struct error *error);
+
+/* Closes the file and, if every write worked, gives it its name. */
+bool output_file_commit(struct output_file *file, struct error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* Text that came from a user or a trace, and so may hold anything. */
+#ifndef FORMATS_BASE_TEXT_H
+#define FORMATS_BASE_TEXT_H
+
+#include "formats/base/basics.h"
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+/* The length of the well-formed UTF-8 character at `text`, or 0 if there is none. */
+size_t utf8_length(const char *text);
+
+/* Copies, for the caller to free. */
+char *text_as_utf8(const char *text);   /* bad bytes become U+FFFD */
+char *text_printable(const char *text); /* so do control characters; tabs and line ends become spaces */
+char *text_shortened(const char *text, size_t width); /* printable, and cut with an ellipsis to fit */
+char *text_shell_quoted(const char *text);            /* quoted only if a shell would need it */
+
+size_t text_width(const char *text); /* in characters */
+bool text_starts_with(const char *text, const char *prefix);
+const char *path_base_name(const char *path);
+
+/* Whether `suffix` is the whole path, or its last few components. */
+bool path_ends_with(const char *path, const char *suffix);
+
+/* Finds what a misspelt word was meant to be. Set `word`, offer each candidate, and read `best`, which stays
+ * NULL if none is close. */
+struct spelling {
+    const char *word, *best;
+    size_t distance;
+};
+void spelling_offer(struct spelling *spelling, const char *candidate);
+
+/* Prints "PROGRAM: MESSAGE" as one printable line on standard error. */
+void say(const char *program, const char *message);
+
+#endif

@@ -1,0 +1,68 @@
+/* Growable arrays. A zeroed one is empty; growing one moves its items. */
+#ifndef FORMATS_BASE_VEC_H
+#define FORMATS_BASE_VEC_H
+
+#include "formats/base/basics.h"
+
+#define VEC(type)                                                                                            \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+/* Raises *count to at least `wanted`, zeroing the new items. Returns where the items now are. */
+void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size);
+
+#define vec_extend(vec, wanted)                                                                              \
+    ((vec)->items = vec_grow((vec)->items, &(vec)->count, &(vec)->capacity, wanted, sizeof *(vec)->items))
+
+/* A pointer to an item, which is made (zeroed) if the array is too short. */
+#define vec_at(vec, index)                                                                                   \
+    __extension__({                                                                                          \
+        size_t at_ = (index);                                                                                \
+        if (at_ >= (vec)->count) vec_extend(vec, at_ + 1);                                                   \
+        &(vec)->items[at_];                                                                                  \
+    })
+
+#define vec_push(vec, ...)                                                                                   \
+    __extension__({                                                                                          \
+        __typeof__(*(vec)->items) pushed_ = (__VA_ARGS__);                                                   \
+        *vec_at(vec, (vec)->count) = pushed_;                                                                \
+        (void)0;                                                                                             \
+    })
+
+#define vec_last(vec) (&(vec)->items[(vec)->count - 1])
+
+#define vec_each(item, vec)                                                                                  \
+    for (__typeof__(*(vec)->items) *item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;     \
+         (item)++)
+
+#define vec_sort(vec, compare)                                                                               \
+    ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+
+/* In an array sorted by `field`: how many items have a field of at most `key`. */
+#define vec_rank(vec, field, key)                                                                            \
+    __extension__({                                                                                          \
+        size_t low_ = 0, high_ = (vec)->count;                                                               \
+        while (low_ < high_) {                                                                               \
+            size_t middle_ = low_ + (high_ - low_) / 2;                                                      \
+            if ((vec)->items[middle_].field <= (key))                                                        \
+                low_ = middle_ + 1;                                                                          \
+            else                                                                                             \
+                high_ = middle_;                                                                             \
+        }                                                                                                    \
+        low_;                                                                                                \
+    })
+
+#define vec_deinit(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+
+/* For comparison functions: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+typedef VEC(char) byte_vec;
+typedef VEC(const char *) text_vec;
+
+void bytes_append(byte_vec *bytes, const void *more, size_t size);
+void bytes_drop_front(byte_vec *bytes, size_t size);
+
+#endif

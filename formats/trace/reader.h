@@ -1,0 +1,26 @@
+/* Reads a trace one record at a time, in flat memory. Unknown records and fields are skipped; a missing field
+ * reads as 0 or "". */
+#ifndef FORMATS_TRACE_READER_H
+#define FORMATS_TRACE_READER_H
+
+#include "formats/trace/records.h"
+
+#include <stdio.h>
+
+struct trace_reader;
+
+enum trace_read {
+    TRACE_READ_RECORD,
+    TRACE_READ_GAP, /* something here was damaged and is left out; reading can go on */
+    TRACE_READ_END,
+    TRACE_READ_FAILED, /* the message is written to follow the file's name */
+};
+
+/* The stream stays the caller's. */
+struct trace_reader *trace_reader_create(FILE *stream);
+void trace_reader_destroy(struct trace_reader *reader);
+
+/* Batches come out as single events. The record's text lasts until the next call. */
+enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error);
+
+#endif

@@ -1,0 +1,162 @@
+/* What a trace holds. docs/trace-format.md gives the meaning of every field.
+ *
+ * Times, durations and credits are nanoseconds unless the name says otherwise. Ids count from 1, and 0 is
+ * "none". The numbers of the enums are part of the format: add to their ends only. */
+#ifndef FORMATS_TRACE_RECORDS_H
+#define FORMATS_TRACE_RECORDS_H
+
+#include "formats/base/basics.h"
+#include "formats/trace/vocabulary.h"
+
+#define TRACE_MAGIC "cork-trace"
+enum { TRACE_VERSION = 1, TRACE_OLDEST_READER = 1 };
+
+struct trace_texts {
+    const char *const *items;
+    size_t count;
+};
+
+/* ---- The trace and its runs ---- */
+
+struct trace_frame {
+    const char *trace;
+    int64_t run, number, version, base_time, watermark;
+};
+struct trace_header {
+    const char *magic, *recorder;
+    int64_t version, oldest_reader;
+};
+struct trace_settings {
+    struct trace_texts command, labels, targets, only, skip;
+    const char *sampler, *speedups;
+    int64_t interval, experiments, seed, repeat, duration, warmup;
+};
+struct trace_machine {
+    const char *host, *kernel, *architecture, *processor;
+    int64_t cpus, memory_bytes;
+};
+struct trace_clock {
+    int64_t time, monotonic, unix_time;
+};
+struct trace_run {
+    int64_t time;
+};
+struct trace_run_end {
+    int64_t time, exit_status, signal, stopped;
+};
+struct trace_note {
+    const char *code, *text;
+};
+struct trace_end {
+    int64_t time;
+};
+
+struct trace_loss {
+    int64_t time, what, count;
+};
+
+/* ---- Definitions ---- */
+
+struct trace_thread {
+    const char *name, *program, *sampler;
+    int64_t id, time, pid, tid;
+};
+struct trace_thread_end {
+    int64_t id, time;
+};
+struct trace_module {
+    const char *path, *build_id;
+    int64_t id, in_scope, has_lines;
+};
+struct trace_file {
+    const char *path;
+    int64_t id;
+};
+struct trace_function {
+    const char *name;
+    int64_t id, module, file, line;
+};
+struct trace_location {
+    int64_t id, function, file, line, inlined_into, in_scope;
+};
+struct trace_stack {
+    int64_t id, caller, location;
+};
+struct trace_source {
+    struct trace_texts lines;
+    int64_t file, first_line;
+};
+struct trace_point {
+    const char *name;
+    int64_t id;
+};
+
+enum target_kind { TARGET_LINE, TARGET_FUNCTION, TARGET_WAIT, TARGET_KINDS };
+struct trace_target {
+    const char *name;
+    int64_t id, kind;
+};
+
+/* ---- Experiments ---- */
+
+struct trace_experiment {
+    int64_t id, time, target, speedup_pct, slices;
+};
+struct trace_slice {
+    int64_t experiment, time, credit, speedup_pct, measure_from, measure_to;
+};
+
+enum experiment_outcome { OUTCOME_COMPLETE, OUTCOME_CUT_SHORT, OUTCOME_DISTURBED, OUTCOME_KINDS };
+struct trace_experiment_end {
+    int64_t id, time, credit, outcome;
+};
+
+/* ---- Events: stored in columns, a batch for each thread ---- */
+
+struct trace_sample {
+    int64_t thread, time, credit, stack, weight_us, cpu_us, wall_us, segment, flags;
+};
+
+struct trace_visit {
+    int64_t thread, time, credit, point, mark, count, id, flags;
+};
+
+struct trace_delay {
+    int64_t thread, time, credit, action, cause, amount;
+};
+
+struct trace_wait {
+    int64_t thread, time, credit, kind, duration, stack, waker;
+};
+
+/* X(TYPE, name): a record of type TRACE_TYPE holds a `struct trace_name`, and is called "name". */
+#define TRACE_PLAIN_RECORDS(X)                                                                               \
+    X(FRAME, frame)                                                                                          \
+    X(HEADER, header) X(SETTINGS, settings) X(MACHINE, machine) X(CLOCK, clock) X(RUN, run)                  \
+        X(RUN_END, run_end) X(NOTE, note) X(LOSS, loss) X(END, end) X(THREAD, thread)                        \
+            X(THREAD_END, thread_end) X(MODULE, module) X(FILE, file) X(FUNCTION, function)                  \
+                X(LOCATION, location) X(STACK, stack) X(SOURCE, source) X(POINT, point) X(TARGET, target)    \
+                    X(EXPERIMENT, experiment) X(SLICE, slice) X(EXPERIMENT_END, experiment_end)
+#define TRACE_EVENT_RECORDS(X) X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait)
+
+#define TRACE_TYPE_CONSTANT(TYPE, name) TRACE_##TYPE,
+#define TRACE_UNION_MEMBER(TYPE, name) struct trace_##name name;
+
+enum trace_type {
+    TRACE_PLAIN_RECORDS(TRACE_TYPE_CONSTANT) TRACE_EVENT_RECORDS(TRACE_TYPE_CONSTANT) TRACE_TYPES
+};
+
+struct trace_record {
+    enum trace_type type;
+    union {
+        char fields[1]; /* where the schema's offsets count from */
+        TRACE_PLAIN_RECORDS(TRACE_UNION_MEMBER)
+        TRACE_EVENT_RECORDS(TRACE_UNION_MEMBER)
+    };
+};
+
+extern const char *const target_kind_names[TARGET_KINDS];
+extern const char *const wait_kind_names[WAIT_KINDS];
+extern const char *const lost_names[LOST_KINDS];
+
+#endif

@@ -1,0 +1,75 @@
+#include "formats/trace/schema.h"
+
+const char *const target_kind_names[] = {"line", "function", "wait"};
+const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue"};
+const char *const lost_names[] = {"samples", "delays", "waits", "visit times", "visits", "threads"};
+static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed"};
+static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
+static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};
+static const char *const cause_names[CAUSE_KINDS] = {"sample",      "segment",   "mark",      "wake",
+                                                     "wait",        "outside",   "stamp",     "cpu",
+                                                     "unseen-wait", "spin-wait", "old-slice", "pause-limit"};
+
+/* clang-format off */
+#define FIELD(record, field, form) {#field, offsetof(struct trace_##record, field), FIELD_##form, NULL, 0}
+#define NUMBER(record, field) FIELD(record, field, NUMBER)
+#define TEXT(record, field) FIELD(record, field, TEXT)
+#define TEXTS(record, field) FIELD(record, field, TEXTS)
+#define ENUM(record, field, names) \
+    {#field, offsetof(struct trace_##record, field), FIELD_NUMBER, names, COUNT_OF(names)}
+#define EVENT(record) NUMBER(record, thread), FIELD(record, time, TIME), FIELD(record, credit, CREDIT)
+
+static const struct field
+    frame_fields[] = {TEXT(frame, trace), NUMBER(frame, run), NUMBER(frame, number), NUMBER(frame, version),
+        NUMBER(frame, base_time), NUMBER(frame, watermark)},
+    header_fields[] = {TEXT(header, magic), NUMBER(header, version), NUMBER(header, oldest_reader),
+        TEXT(header, recorder)},
+    settings_fields[] = {TEXTS(settings, command), TEXTS(settings, labels), TEXTS(settings, targets),
+        TEXTS(settings, only), TEXTS(settings, skip), TEXT(settings, sampler), TEXT(settings, speedups),
+        NUMBER(settings, interval), NUMBER(settings, experiments), FIELD(settings, seed, WIDE),
+        NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup)},
+    machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),
+        TEXT(machine, processor), NUMBER(machine, cpus), NUMBER(machine, memory_bytes)},
+    clock_fields[] = {NUMBER(clock, time), NUMBER(clock, monotonic), FIELD(clock, unix_time, WIDE)},
+    run_fields[] = {NUMBER(run, time)},
+    run_end_fields[] = {NUMBER(run_end, time), NUMBER(run_end, exit_status), NUMBER(run_end, signal),
+        NUMBER(run_end, stopped)},
+    note_fields[] = {TEXT(note, code), TEXT(note, text)},
+    loss_fields[] = {NUMBER(loss, time), ENUM(loss, what, lost_names), NUMBER(loss, count)},
+    end_fields[] = {NUMBER(end, time)},
+
+    thread_fields[] = {NUMBER(thread, id), NUMBER(thread, time), NUMBER(thread, pid), NUMBER(thread, tid),
+        TEXT(thread, name), TEXT(thread, program), TEXT(thread, sampler)},
+    thread_end_fields[] = {NUMBER(thread_end, id), NUMBER(thread_end, time)},
+    module_fields[] = {NUMBER(module, id), TEXT(module, path), TEXT(module, build_id),
+        NUMBER(module, in_scope), NUMBER(module, has_lines)},
+    file_fields[] = {NUMBER(file, id), TEXT(file, path)},
+    function_fields[] = {NUMBER(function, id), TEXT(function, name), NUMBER(function, module),
+        NUMBER(function, file), NUMBER(function, line)},
+    location_fields[] = {NUMBER(location, id), NUMBER(location, function), NUMBER(location, file),
+        NUMBER(location, line), NUMBER(location, inlined_into), NUMBER(location, in_scope)},
+    stack_fields[] = {NUMBER(stack, id), NUMBER(stack, caller), NUMBER(stack, location)},
+    source_fields[] = {NUMBER(source, file), NUMBER(source, first_line), TEXTS(source, lines)},
+    point_fields[] = {NUMBER(point, id), TEXT(point, name)},
+    target_fields[] = {NUMBER(target, id), ENUM(target, kind, target_kind_names), TEXT(target, name)},
+
+    experiment_fields[] = {NUMBER(experiment, id), NUMBER(experiment, time), NUMBER(experiment, target),
+        NUMBER(experiment, speedup_pct), NUMBER(experiment, slices)},
+    slice_fields[] = {NUMBER(slice, experiment), NUMBER(slice, time), NUMBER(slice, credit),
+        NUMBER(slice, speedup_pct), NUMBER(slice, measure_from), NUMBER(slice, measure_to)},
+    experiment_end_fields[] = {NUMBER(experiment_end, id), NUMBER(experiment_end, time),
+        NUMBER(experiment_end, credit), ENUM(experiment_end, outcome, outcome_names)},
+
+    sample_fields[] = {EVENT(sample), NUMBER(sample, stack), NUMBER(sample, weight_us),
+        NUMBER(sample, cpu_us), NUMBER(sample, wall_us), NUMBER(sample, segment), NUMBER(sample, flags)},
+    visit_fields[] = {EVENT(visit), NUMBER(visit, point), ENUM(visit, mark, mark_names),
+        NUMBER(visit, count), FIELD(visit, id, WIDE), NUMBER(visit, flags)},
+    delay_fields[] = {EVENT(delay), ENUM(delay, action, action_names), ENUM(delay, cause, cause_names),
+        NUMBER(delay, amount)},
+    wait_fields[] = {EVENT(wait), ENUM(wait, kind, wait_kind_names), NUMBER(wait, duration),
+        NUMBER(wait, stack), NUMBER(wait, waker)};
+
+#define SCHEMA(TYPE, name) \
+    [TRACE_##TYPE] = {#name, sizeof(struct trace_##name), name##_fields, COUNT_OF(name##_fields)},
+const struct record_schema trace_schema[] = {TRACE_PLAIN_RECORDS(SCHEMA) TRACE_EVENT_RECORDS(SCHEMA)};
+/* clang-format on */

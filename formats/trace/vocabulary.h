@@ -1,0 +1,42 @@
+/* The constants that pass unchanged from the agent to the trace. They are part of the format: add to the end
+ * of an enum only. */
+#ifndef FORMATS_TRACE_VOCABULARY_H
+#define FORMATS_TRACE_VOCABULARY_H
+
+enum trace_lost {
+    LOST_SAMPLES,
+    LOST_DELAYS,
+    LOST_WAITS,
+    LOST_VISIT_TIMES,
+    LOST_VISITS,
+    LOST_THREADS,
+    LOST_KINDS
+};
+
+enum sample_flag { SAMPLE_IN_KERNEL = 1, SAMPLE_STACK_CUT = 2, SAMPLE_SPINNING = 4 };
+
+enum visit_mark { MARK_PROGRESS, MARK_BEGIN, MARK_END, MARK_KINDS };
+
+enum visit_flag { VISIT_HAS_ID = 1, VISIT_MERGED = 2 };
+
+enum delay_action { DELAY_EARNED, DELAY_PAID, DELAY_FORGIVEN, DELAY_PROMISED, DELAY_ACTIONS };
+
+enum delay_cause {
+    CAUSE_SAMPLE,
+    CAUSE_SEGMENT,
+    CAUSE_MARK,
+    CAUSE_WAKE,
+    CAUSE_WAIT,
+    CAUSE_OUTSIDE,
+    CAUSE_STAMP,
+    CAUSE_CPU,
+    CAUSE_UNSEEN_WAIT,
+    CAUSE_SPIN_WAIT,
+    CAUSE_OLD_SLICE,
+    CAUSE_PAUSE_LIMIT,
+    CAUSE_KINDS
+};
+
+enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_LOCK, WAIT_CONDITION, WAIT_QUEUE, WAIT_KINDS };
+
+#endif

@@ -1,0 +1,29 @@
+/* Writes a trace as a series of independent zstd frames. */
+#ifndef FORMATS_TRACE_WRITER_H
+#define FORMATS_TRACE_WRITER_H
+
+#include "formats/trace/records.h"
+
+struct trace_writer;
+
+/* The descriptor stays the caller's. */
+struct trace_writer *trace_writer_create(int fd, const char *trace_id);
+void trace_writer_destroy(struct trace_writer *writer);
+
+/* Adds a record to the open frame. Events go after the frame's other records, in order within each thread and
+ * type. */
+void trace_write(struct trace_writer *writer, const struct trace_record *record);
+
+#define TRACE_WRITE(writer, TYPE, name, ...)                                                                 \
+    trace_write(writer, &(struct trace_record){.type = TRACE_##TYPE, .name = {__VA_ARGS__}})
+
+/* Whether the open frame has grown as large as a frame should be. */
+bool trace_writer_is_full(const struct trace_writer *writer);
+
+/* Writes the open frame out, as part of `run`. No event in a later frame may be older than `watermark`.
+ * After one failure nothing more is written. */
+bool trace_writer_flush(struct trace_writer *writer, int64_t run, int64_t watermark, struct error *error);
+
+int64_t trace_writer_size(const struct trace_writer *writer); /* bytes written so far */
+
+#endif
