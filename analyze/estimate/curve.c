@@ -1,0 +1,143 @@
+#include "analyze/estimate/curve.h"
+
+#include "analyze/estimate/random.h"
+
+#include <math.h>
+
+enum { RESAMPLES = 400, VERDICT_EXPERIMENTS = 3 };
+
+const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
+
+/* The 97.5th percentile of Student's t. */
+static double t_quantile(size_t freedom) {
+    static const double few[] = {NAN, 12.706, 4.303, 3.182, 2.776};
+    if (freedom < COUNT_OF(few)) return few[freedom];
+    double n = (double)freedom;
+    return 1.96 + 2.372 / n + 2.82 / (n * n) + 2.9 / (n * n * n);
+}
+
+struct spread {
+    double count, mean, squares;
+};
+
+static void spread_add(struct spread *spread, double value) {
+    double step = value - spread->mean;
+    spread->mean += step / ++spread->count;
+    spread->squares += step * (value - spread->mean);
+}
+
+/* Percentiles of resamples are too narrow when there are few experiments, so this widens their deviation. */
+static struct interval interval_of(double value, struct spread resamples, size_t experiments,
+                                   size_t parameters) {
+    if (experiments <= parameters) return (struct interval){value, NAN, NAN};
+    size_t freedom = experiments - parameters;
+    double variance = resamples.squares / resamples.count * (double)experiments / (double)freedom;
+    double reach = t_quantile(freedom) * sqrt(variance);
+    return (struct interval){value, value - reach, value + reach};
+}
+
+static void add_effect(struct effect *sum, struct effect effect) {
+    sum->speedup_pct = effect.speedup_pct;
+    sum->baseline += effect.baseline;
+    sum->sped_up += effect.sped_up;
+}
+
+struct levels {
+    struct effect sums[MAX_SPEEDUP_PCT + 1];
+    size_t count;
+};
+
+/* Sums the effects by speedup: all of them, or with `random`, as many drawn with replacement. */
+static void sum_levels(struct levels *levels, const struct effect *effects, size_t count, uint64_t *random) {
+    *levels = (struct levels){0};
+    for (size_t i = 0; i < count; i++) {
+        struct effect effect = effects[random ? random_below(random, (uint32_t)count) : i];
+        add_effect(&levels->sums[effect.speedup_pct], effect);
+    }
+    for (size_t pct = 1; pct <= MAX_SPEEDUP_PCT; pct++)
+        if (levels->sums[pct].speedup_pct) levels->sums[levels->count++] = levels->sums[pct];
+}
+
+/* Adds the level to the curve. Returns its experiments' weighted squared distances from it. */
+static double measure_level(struct curve *curve, struct effect level, const struct effect *effects,
+                            size_t count) {
+    effect_vec members = {0};
+    double gain = effect_gain_pct(level), scatter = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (effects[i].speedup_pct != level.speedup_pct) continue;
+        vec_push(&members, effects[i]);
+        scatter += effects[i].baseline * pow(effect_gain_pct(effects[i]) - gain, 2);
+    }
+    struct spread resamples = {0};
+    uint64_t random = 0;
+    for (int round = 0; round < RESAMPLES && members.count; round++) {
+        struct effect sum = {0};
+        for (size_t i = 0; i < members.count; i++)
+            add_effect(&sum, members.items[random_below(&random, (uint32_t)members.count)]);
+        spread_add(&resamples, effect_gain_pct(sum));
+    }
+    vec_push(&curve->levels, (struct curve_level){level.speedup_pct, members.count,
+                                                  interval_of(gain, resamples, members.count, 1)});
+    vec_deinit(&members);
+    return scatter;
+}
+
+/* Each resample chooses its own shape, so doubt about the knee is in the intervals too. */
+static void add_intervals(struct curve *curve, const struct effect *effects, double noise) {
+    struct spread slope = {0}, headline = {0}, band[BAND_POINTS] = {{0}};
+    size_t count = curve->experiments;
+    uint64_t random = 0;
+    for (int round = 0; round < RESAMPLES; round++) {
+        struct levels levels;
+        sum_levels(&levels, effects, count, &random);
+        struct shape shape = shape_fit(levels.sums, levels.count, noise);
+        spread_add(&slope, shape.slope);
+        spread_add(&headline, shape_gain_pct(shape, curve->headline_speedup_pct));
+        for (int i = 0; i < BAND_POINTS; i++) spread_add(&band[i], shape_gain_pct(shape, i * BAND_STEP_PCT));
+    }
+    struct shape shape = curve->shape;
+    size_t parameters = shape.slope_after != 0 ? 3 : shape.knee_pct < MAX_SPEEDUP_PCT ? 2 : 1;
+    curve->slope = interval_of(shape.slope, slope, count, parameters);
+    curve->headline_gain_pct =
+        interval_of(shape_gain_pct(shape, curve->headline_speedup_pct), headline, count, parameters);
+    for (int i = 0; i < BAND_POINTS; i++)
+        curve->band[i] = interval_of(shape_gain_pct(shape, i * BAND_STEP_PCT), band[i], count, parameters);
+}
+
+void curve_init(struct curve *curve, const struct effect *effects, size_t count) {
+    *curve = (struct curve){.experiments = count, .best_gain_pct = -INFINITY};
+    struct levels levels;
+    sum_levels(&levels, effects, count, NULL);
+
+    double scatter = 0;
+    for (size_t i = 0; i < levels.count; i++) scatter += measure_level(curve, levels.sums[i], effects, count);
+    /* Repeats at one speedup show the noise. The floor keeps rounding from bending exact data. */
+    size_t repeats = count - levels.count;
+    double noise = repeats >= 3 ? fmax(scatter / (double)repeats, 1e-4 * effects[0].baseline) : INFINITY;
+
+    curve->shape = shape_fit(levels.sums, levels.count, noise);
+    int lowest = levels.sums[0].speedup_pct, highest = levels.sums[levels.count - 1].speedup_pct;
+    curve->headline_speedup_pct = MAX(lowest, MIN(highest, HEADLINE_SPEEDUP_PCT));
+    for (int pct = lowest; pct <= highest; pct++)
+        curve->best_gain_pct = fmax(curve->best_gain_pct, shape_gain_pct(curve->shape, pct));
+    add_intervals(curve, effects, noise);
+}
+
+void curve_deinit(struct curve *curve) {
+    vec_deinit(&curve->levels);
+}
+
+enum verdict curve_verdict(const struct curve *curve, double time_pct) {
+    if (curve->experiments < VERDICT_EXPERIMENTS) return VERDICT_UNSURE;
+    /* A gain is nothing if it is a fifth of what the target's share suggests, kept between 2 and 5 points. */
+    double nothing = fmin(fmax(time_pct * curve->headline_speedup_pct / 100 / 5, 2), 5);
+    struct interval gain = curve->headline_gain_pct;
+    if (gain.low > 0 && gain.value >= nothing / 2) return VERDICT_HELPS;
+    if (gain.high < 0 && gain.value <= -nothing / 2) return VERDICT_HURTS;
+    return gain.low > -nothing && gain.high < nothing ? VERDICT_NO_EFFECT : VERDICT_UNSURE;
+}
+
+double curve_cautious_gain_pct(const struct curve *curve) {
+    if (curve->experiments < VERDICT_EXPERIMENTS || isnan(curve->headline_gain_pct.low)) return -INFINITY;
+    return curve->headline_gain_pct.low * HEADLINE_SPEEDUP_PCT / curve->headline_speedup_pct;
+}

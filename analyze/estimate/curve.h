@@ -1,0 +1,47 @@
+/* Everything that a target's experiments say: its gains, their fit, 95% intervals and a verdict. */
+#ifndef ANALYZE_ESTIMATE_CURVE_H
+#define ANALYZE_ESTIMATE_CURVE_H
+
+#include "analyze/estimate/shape.h"
+
+/* The bounds are NAN when there is only one experiment. */
+struct interval {
+    double value, low, high;
+};
+
+/* The gain that was measured at one speedup. */
+struct curve_level {
+    int speedup_pct;
+    size_t experiments;
+    struct interval gain_pct;
+};
+
+enum { BAND_STEP_PCT = 5, BAND_POINTS = MAX_SPEEDUP_PCT / BAND_STEP_PCT + 1, HEADLINE_SPEEDUP_PCT = 50 };
+
+struct curve {
+    size_t experiments;
+    VEC(struct curve_level) levels; /* in rising order */
+    struct shape shape;
+    struct interval slope;
+    struct interval band[BAND_POINTS]; /* the fitted gain at every step of speedup */
+    double best_gain_pct;              /* the highest fitted gain among the speedups that were tried */
+
+    /* The fitted gain at 50%, or at the nearest speedup if those tried are all on one side of that. */
+    int headline_speedup_pct;
+    struct interval headline_gain_pct;
+};
+
+enum verdict { VERDICT_UNSURE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HURTS };
+extern const char *const verdict_names[];
+
+/* Needs at least one effect. The same effects always give the same curve. */
+void curve_init(struct curve *curve, const struct effect *effects, size_t count);
+void curve_deinit(struct curve *curve);
+
+/* `time_pct` is the target's share of elapsed time, which sets how small a gain is nothing. */
+enum verdict curve_verdict(const struct curve *curve, double time_pct);
+
+/* The gain at a 50% speedup that the data support, for ranking. -INFINITY if they support none. */
+double curve_cautious_gain_pct(const struct curve *curve);
+
+#endif

@@ -1,0 +1,28 @@
+/* What one experiment showed. Only its own slices are compared, since a machine's speed drifts. */
+#ifndef ANALYZE_ESTIMATE_EFFECT_H
+#define ANALYZE_ESTIMATE_EFFECT_H
+
+#include "analyze/estimate/meter.h"
+#include "formats/base/vec.h"
+
+/* The time that the experiment's work would take with no speedup, and with it. Sums of these over a run give
+ * the run's gain, however its phases differ. */
+struct effect {
+    int speedup_pct;
+    double baseline, sped_up;
+};
+
+typedef VEC(struct effect) effect_vec;
+
+/* Starts zeroed. */
+struct comparison {
+    struct reading baseline, sped_up;
+    bool missed_slice;
+};
+
+void comparison_add(struct comparison *comparison, bool sped_up, struct reading reading);
+
+/* Returns false if some slice had too few visits. */
+bool comparison_effect(const struct comparison *comparison, int speedup_pct, struct effect *effect);
+
+#endif
