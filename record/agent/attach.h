@@ -1,0 +1,17 @@
+/* Joins this process to the recording. */
+#ifndef RECORD_AGENT_ATTACH_H
+#define RECORD_AGENT_ATTACH_H
+
+#include "record/agent/thread.h"
+
+/* Attaches if that has not been tried yet: another library's constructor may run before the agent's. Returns
+ * whether there is a recorder. */
+bool attach(void);
+
+/* Begins the calling thread, and arranges for it to end however it exits. */
+void attach_thread(struct thread *thread, struct stack_range stack, uintptr_t site);
+
+/* Takes on a thread that no wrapper saw start. */
+void attach_stranger(void);
+
+#endif

@@ -1,0 +1,138 @@
+#include "record/agent/credit.h"
+
+#include "record/agent/ring.h"
+
+/* A longer gap between two readings of the clock means that the thread lost its CPU. */
+#define SPIN_GAP (20 * MICROSECOND)
+/* About what a sleep overshoots by. */
+#define SLEEP_SLACK (80 * MICROSECOND)
+
+static void report(const struct account *account, enum delay_action action, enum delay_cause cause,
+                   int64_t amount, int64_t now) {
+    struct shm_value_event delay = {{.type = SHM_DELAY,
+                                     .size = sizeof delay,
+                                     .kind = (uint16_t)action,
+                                     .detail = (uint16_t)cause,
+                                     .time = now,
+                                     .credit = account->credit},
+                                    amount};
+    if (amount && !ring_send(account->ring, &delay.event)) count_lost(LOST_DELAYS, 1);
+}
+
+/* Credit above the top is a pause's overshoot. It is kept against later debt, and never passed on: as debt
+ * for others it would make them overshoot in turn, without end. */
+static int64_t without_overshoot(const struct account *account) {
+    return least(account->credit, LOAD(shm->top_credit));
+}
+
+static void raise_top(int64_t credit) {
+    int64_t top = LOAD(shm->top_credit);
+    while (top < credit && !atomic_compare_exchange_weak(&shm->top_credit, &top, credit)) {
+    }
+}
+
+static void hold_cpu(const struct account *account, struct shm_cpu *cpu) {
+    STORE(cpu->credit, without_overshoot(account));
+    STORE(cpu->holder, (uint32_t)account->tid);
+}
+
+void credit_earn(struct account *account, int64_t amount, enum delay_cause cause, int64_t now) {
+    if (!amount) return;
+    raise_top(without_overshoot(account) + amount + account->promise);
+    account->credit += amount;
+    hold_cpu(account, &shm->cpus[host_cpu()]);
+    report(account, DELAY_EARNED, cause, amount, now);
+}
+
+void credit_promise(struct account *account, int64_t amount, int64_t now) {
+    account->promise = amount;
+    if (!amount) return;
+    raise_top(without_overshoot(account) + amount);
+    report(account, DELAY_PROMISED, CAUSE_SEGMENT, amount, now);
+}
+
+void credit_set(struct account *account, int64_t credit, enum delay_cause cause, int64_t now) {
+    int64_t change = credit - account->credit;
+    account->credit = credit;
+    report(account, DELAY_FORGIVEN, cause, change, now);
+}
+
+void credit_forgive(struct account *account, int64_t limit, enum delay_cause cause, int64_t now) {
+    int64_t debt = LOAD(shm->top_credit) - account->promise - account->credit;
+    if (debt > 0) credit_set(account, account->credit + least(debt, limit), cause, now);
+}
+
+static void forgive_old_slices(struct account *account, int64_t now) {
+    int64_t floor = LOAD(shm->plan.slice_credit);
+    if (account->credit >= floor) return;
+    account->promise = 0;
+    credit_set(account, floor, CAUSE_OLD_SLICE, now);
+}
+
+void credit_catch_up(struct account *account, int64_t now) {
+    forgive_old_slices(account, now);
+    struct shm_cpu *cpu = &shm->cpus[host_cpu()];
+    if (LOAD(cpu->holder) == (uint32_t)account->tid) return;
+    int64_t credit = LOAD(cpu->credit);
+    if (credit > account->credit) {
+        credit_set(account, credit, CAUSE_CPU, now);
+        raise_top(credit + account->promise);
+    }
+    hold_cpu(account, cpu);
+}
+
+static bool must_stop(struct account *account, int64_t paused, int64_t now) {
+    if (paused < PAUSE_LIMIT && !LOAD(shm->closed)) return false;
+    credit_forgive(account, INT64_MAX, paused < PAUSE_LIMIT ? CAUSE_OLD_SLICE : CAUSE_PAUSE_LIMIT, now);
+    return true;
+}
+
+int64_t credit_pay(struct account *account, enum delay_cause cause, int64_t now) {
+    if (!credit_in_debt(account)) return now;
+    credit_catch_up(account, now);
+    work_done(&account->clock, now);
+
+    int64_t start = now, paid = 0, goal = cause == CAUSE_SAMPLE ? LOAD(shm->top_credit) : INT64_MAX;
+    struct shm_cpu *cpu = &shm->cpus[host_cpu()];
+    while (credit_in_debt(account) && account->credit + account->promise < goal &&
+           !must_stop(account, now - start, now)) {
+        int64_t before = now;
+        now = host_now();
+        /* If another thread of the tree had the CPU, the CPU's credit says how much of the gap was a pause.
+         */
+        bool gap = now - before > SPIN_GAP;
+        if (!gap || LOAD(cpu->holder) == (uint32_t)account->tid) {
+            account->credit += now - before;
+            paid += now - before;
+        }
+        if (gap) {
+            credit_catch_up(account, now);
+            cpu = &shm->cpus[host_cpu()];
+        }
+        hold_cpu(account, cpu);
+    }
+    work_paused(&account->clock, now - start);
+    report(account, DELAY_PAID, cause, paid, now);
+    return now;
+}
+
+int64_t credit_pay_asleep(struct account *account, int64_t now) {
+    if (!credit_in_debt(account)) return now;
+    work_done(&account->clock, now);
+
+    int64_t start = now;
+    for (;;) {
+        forgive_old_slices(account, now);
+        int64_t debt = LOAD(shm->top_credit) - account->credit, before = now;
+        if (debt <= 0 || must_stop(account, now - start, now)) break;
+        if (debt > 2 * SLEEP_SLACK) {
+            host_sleep(least(debt - SLEEP_SLACK, PAUSE_LIMIT - (now - start)));
+            account->clock.known_blocks++;
+        }
+        now = host_now();
+        account->credit += now - before;
+    }
+    work_paused(&account->clock, now - start);
+    report(account, DELAY_PAID, CAUSE_OUTSIDE, now - start, now);
+    return now;
+}

@@ -1,0 +1,34 @@
+/* What the rules of virtual time need from the machine. The tests link a simulated one in its place. */
+#ifndef RECORD_AGENT_HOST_H
+#define RECORD_AGENT_HOST_H
+
+#include "record/shm.h"
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+
+extern struct shm *shm; /* NULL without a recorder */
+
+int64_t host_now(void);
+int64_t host_cpu_time(void);      /* of this thread */
+int64_t host_times_blocked(void); /* how often this thread has given up its CPU by choice */
+unsigned host_cpu(void);
+void host_sleep(int64_t duration);
+
+static inline int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t most(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+/* The high bits are the well-mixed ones. */
+static inline uint64_t scramble(uint64_t value) {
+    return (value ^ value >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+#define LOAD(variable) atomic_load_explicit(&(variable), memory_order_acquire)
+#define STORE(variable, value) atomic_store_explicit(&(variable), value, memory_order_release)
+
+#endif

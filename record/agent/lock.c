@@ -1,0 +1,44 @@
+#include "record/agent/lock.h"
+
+/* A speedup may end the contention, and the lock must then still end segments, for when it is held decides
+ * whether it is contended. */
+#define CONTENTION_MEMORY (2000 * MILLISECOND)
+
+void lock_meet(const struct wrapper_frame *caller, struct shm_stamp *stamp, bool releasing) {
+    bool wakes = releasing && LOAD(stamp->waiters);
+    bool contended = LOAD(stamp->contended_until) > this_thread->sampled_at && LOAD(shm->plan.experiment);
+    if (wakes || (contended && !this_thread->hurried)) {
+        sync_wake(caller, wakes ? stamp : NULL);
+        return;
+    }
+    struct thread *thread = thread_enter();
+    if (!thread) return;
+    thread->meetings += contended;
+    if (credit_in_debt(&thread->account)) {
+        int64_t now = host_now();
+        sync_forgive_unseen(thread, now);
+        credit_pay(&thread->account, CAUSE_WAKE, now);
+    }
+    thread_leave(thread);
+}
+
+struct wait lock_wait_begin(const struct wrapper_frame *caller, const volatile void *lock,
+                            enum wait_kind kind) {
+    struct wait wait = wait_begin(caller, kind);
+    if (!wait.thread) return wait;
+    struct shm_stamp *stamp = stamp_at(lock);
+    atomic_fetch_add(&stamp->waiters, 1);
+    STORE(stamp->contended_until, wait.since + CONTENTION_MEMORY);
+    return wait;
+}
+
+void lock_wait_end(const struct wait *wait, const volatile void *lock, const struct shm_stamp *other,
+                   bool timed_out) {
+    if (!wait->thread) return;
+    struct shm_stamp *stamp = stamp_at(lock);
+    atomic_fetch_sub(&stamp->waiters, 1);
+    if (timed_out)
+        wait_end_outside(wait);
+    else
+        wait_end_woken(wait, stamp_newer(stamp, other));
+}

@@ -1,0 +1,17 @@
+/* Which module each code address of this process belongs to. */
+#ifndef RECORD_AGENT_MAPPINGS_H
+#define RECORD_AGENT_MAPPINGS_H
+
+#include "record/agent/host.h"
+
+/* Returns false if `pc` is not in executable memory. Code with no file behind it is in module 0. */
+bool mappings_locate(uintptr_t pc, shm_address *address);
+
+/* Reads the process's mappings now, which tells cork-record about their modules. */
+void mappings_scan(void);
+
+/* For when code was unloaded, or a fork may have caught a scan half done. */
+void mappings_forget(void);
+void mappings_after_fork(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* The functions behind the agent's wrappers. */
+#ifndef RECORD_AGENT_REAL_H
+#define RECORD_AGENT_REAL_H
+
+#include <stdatomic.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+struct real_function {
+    const char *name;
+    void *_Atomic address;
+};
+
+void *real_resolve(struct real_function *function);
+
+/* Resolves them all, so that none is first needed in a signal handler. */
+void real_resolve_all(void);
+
+/* Declares, at file scope, that this file wraps `name`. REAL(name) is then the next definition of it. */
+#define WRAPS(name)                                                                                          \
+    static struct real_function real_##name                                                                  \
+        __attribute__((section("cork_real"), used, aligned(16))) = {#name, 0}
+
+#define REAL(name)                                                                                           \
+    ((__typeof__(name) *)(atomic_load_explicit(&real_##name.address, memory_order_relaxed)                   \
+                              ?: real_resolve(&real_##name)))
+
+#endif

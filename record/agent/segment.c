@@ -1,0 +1,148 @@
+#include "record/agent/segment.h"
+
+enum {
+    LONG_PERIODS = 4,      /* past this many sample periods, a segment earns as it goes */
+    ENOUGH_SAMPLES = 4,    /* for a class to be trusted */
+    OWN_SAMPLES = 8,       /* for a segment to need no class */
+    UNSEEN_LIMIT_PCT = 25, /* past this, the true meetings are unknown, and segments say nothing about them */
+    PROBES = 4,
+};
+#define SHORTEST_CLASS (256 * MICROSECOND)
+
+uint16_t segment_number(const struct segments *segments) {
+    return (uint16_t)((scramble(segments->site) >> 40) % SEGMENT_OPENINGS);
+}
+
+static struct segment_opening *opening_of(struct segments *segments) {
+    struct segment_opening *opening = NULL;
+    for (int probe = 0; probe < PROBES; probe++) {
+        opening = &segments->openings[(segment_number(segments) + probe) % SEGMENT_OPENINGS];
+        if (opening->site == segments->site) return opening;
+        if (!opening->site) break;
+    }
+    *opening = (struct segment_opening){.site = segments->site};
+    return opening;
+}
+
+static bool hides_meetings(const struct segments *segments, const struct segment_opening *opening) {
+    return opening->unseen_pct > UNSEEN_LIMIT_PCT && segments->site;
+}
+
+/* A key holds its experiment in the low bits, so entries from earlier ones are free for reuse. */
+static struct segment_class *class_of(struct segments *segments, uintptr_t end_site, int doublings) {
+    uint64_t hash = scramble(scramble(scramble(segments->site) ^ end_site) + (uint64_t)doublings) >> 24;
+    uint64_t key = hash << 24 | (segments->experiment & 0xffffff);
+    struct segment_class *class = NULL;
+    for (unsigned probe = 0; probe < PROBES; probe++) {
+        class = &segments->classes[(hash + probe) % SEGMENT_CLASSES];
+        if (class->key == key) return class;
+        if ((class->key ^ key) & 0xffffff) break;
+    }
+    *class = (struct segment_class){.key = key};
+    return class;
+}
+
+static int64_t target_part(int64_t length, struct sample_tally samples) {
+    return samples.weight ? (int64_t)((double)length * (double)samples.target_weight / (double)samples.weight)
+                          : 0;
+}
+
+/* How long the segment that just ended spent in the target. Whether a class is trusted depends only on
+ * earlier segments, which keeps the estimate unbiased. */
+static int64_t time_in_target(struct segments *segments, uintptr_t end_site, int64_t length) {
+    struct sample_tally own = segments->samples;
+    if (own.count >= OWN_SAMPLES) return target_part(length, own);
+
+    int doublings = 63 - __builtin_clzll((uint64_t)(2 * length / SHORTEST_CLASS) | 1);
+    struct segment_class *class = class_of(segments, end_site, doublings);
+    bool trusted = class->samples.count >= ENOUGH_SAMPLES;
+    class->samples.count += own.count;
+    class->samples.weight += own.weight;
+    class->samples.target_weight += own.target_weight;
+    class->work += length;
+    if (trusted) return target_part(length, class->samples);
+    if (class->work < shm->sample_period * ENOUGH_SAMPLES || own.count) return own.target_weight;
+
+    /* A sample lengthens its segment, and may be pushing every sampled one into the next class up. */
+    class = class_of(segments, end_site, doublings + 1);
+    bool crowded = class->samples.count >= ENOUGH_SAMPLES && class->samples.weight > class->work * 5 / 4;
+    return crowded ? target_part(length, class->samples) : 0;
+}
+
+static void follow(int64_t *mean, int64_t latest) {
+    *mean += (latest - *mean) / 4;
+}
+
+static void learn(struct segment_opening *opening, const struct segments *segments, int64_t length,
+                  int64_t late_time) {
+    if (opening->experiment != segments->experiment) {
+        opening->experiment = segments->experiment;
+        opening->late_time = opening->late_spread = 0;
+    }
+    follow(&opening->late_spread, most(late_time - opening->late_time, 0));
+    follow(&opening->late_time, late_time);
+    follow(&opening->length, length);
+    opening->unseen_pct += ((segments->held_unseen_wait ? 100 : 0) - opening->unseen_pct) / 8;
+}
+
+static void begin(struct segments *segments, uintptr_t site, int64_t work) {
+    segments->site = site;
+    segments->experiment = LOAD(shm->plan.experiment);
+    segments->held_unseen_wait = false;
+    segments->start_work = work;
+    segments->credited_time = 0;
+    segments->samples = (struct sample_tally){0};
+}
+
+void segment_start(struct segments *segments, struct account *account, uintptr_t site) {
+    begin(segments, site, account->clock.work);
+}
+
+static void credit_up_to(struct segments *segments, struct account *account, int64_t target_time,
+                         enum delay_cause cause, int64_t now) {
+    int64_t amount = credit_for(target_time - segments->credited_time);
+    segments->credited_time = target_time;
+    if (!amount) return;
+    credit_catch_up(account, now);
+    credit_earn(account, amount, cause, now);
+}
+
+void segment_sample(struct segments *segments, struct account *account, int64_t weight, bool in_target,
+                    int64_t now) {
+    int64_t work = work_done(&account->clock, now), longest = LONG_PERIODS * shm->sample_period;
+    if (segments->experiment != LOAD(shm->plan.experiment)) {
+        account->promise = 0;
+        begin(segments, segments->site, work - weight);
+    }
+    segments->samples.count++;
+    segments->samples.weight += weight;
+    if (in_target) segments->samples.target_weight += weight;
+
+    const struct segment_opening *opening = opening_of(segments);
+    if (work - segments->start_work > longest || opening->length > longest ||
+        hides_meetings(segments, opening))
+        credit_up_to(segments, account, segments->samples.target_weight, CAUSE_SAMPLE, now);
+}
+
+void segment_turn(struct segments *segments, struct account *account, uintptr_t site, int64_t now) {
+    int64_t work = work_done(&account->clock, now), length = most(work - segments->start_work, 0);
+    account->promise = 0;
+    if (segments->experiment && segments->experiment == LOAD(shm->plan.experiment)) {
+        struct segment_opening *opening = opening_of(segments);
+        /* In a very long segment the correction would be for work done in other slices. */
+        bool by_samples = hides_meetings(segments, opening) ||
+                          length > now - LOAD(shm->plan.slice_start) + LONG_PERIODS * shm->sample_period;
+        int64_t target_time =
+            by_samples ? segments->samples.target_weight : time_in_target(segments, site, length);
+        learn(opening, segments, length, most(target_time - segments->credited_time, 0));
+        credit_up_to(segments, account, target_time, CAUSE_SEGMENT, now);
+    }
+    begin(segments, site, work);
+}
+
+void segment_promise(struct segments *segments, struct account *account, int64_t now) {
+    const struct segment_opening *opening = opening_of(segments);
+    if (opening->experiment != segments->experiment || hides_meetings(segments, opening)) return;
+    /* Promising too much costs real time but no accuracy; too little lets other threads run ahead. */
+    credit_promise(account, credit_for(opening->late_time + 2 * opening->late_spread), now);
+}

@@ -1,0 +1,96 @@
+#include "record/agent/thread.h"
+
+#include "record/agent/raw_syscall.h"
+#include "record/agent/ring.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+_Thread_local struct thread *this_thread;
+
+/* By ring. Only the pages of the ones in use are ever touched. */
+static struct thread threads[SHM_THREADS];
+
+struct thread *thread_reserve(int64_t credit) {
+    int32_t pid = (int32_t)raw_syscall(SYS_getpid);
+    int ring = ring_claim(pid);
+    if (ring < 0) return NULL;
+    struct thread *thread = &threads[ring];
+    memset(thread, 0, offsetof(struct thread, segments));
+    thread->pid = pid;
+    thread->account = (struct account){.credit = credit, .ring = ring};
+    return thread;
+}
+
+void thread_unreserve(struct thread *thread) {
+    ring_release(thread->account.ring);
+}
+
+static void report(struct thread *thread, enum shm_event_type type, enum shm_sampler sampler) {
+    struct shm_thread_event event = {.event = {.type = (uint8_t)type,
+                                               .size = sizeof event,
+                                               .kind = (uint16_t)sampler,
+                                               .time = host_now(),
+                                               .credit = thread->account.credit},
+                                     .pid = thread->pid,
+                                     .tid = thread->account.tid};
+    raw_syscall(SYS_prctl, PR_GET_NAME, event.name);
+    if (type == SHM_THREAD_NAME && !strcmp(event.name, thread->name)) return;
+    memcpy(thread->name, event.name, sizeof event.name);
+    memcpy(event.program, program_invocation_short_name,
+           strnlen(program_invocation_short_name, sizeof event.program - 1));
+    ring_send(thread->account.ring, &event.event);
+}
+
+void thread_report_name(struct thread *thread) {
+    report(thread, SHM_THREAD_NAME, SHM_SAMPLER_NONE);
+}
+
+void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site) {
+    thread->busy = true;
+    this_thread = thread;
+    thread->account.tid = (int32_t)raw_syscall(SYS_gettid);
+    thread->stack = stack;
+    /* Servers often start their workers with every signal blocked. */
+    uint64_t sample_signal = UINT64_C(1) << (SAMPLE_SIGNAL - 1);
+    raw_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &sample_signal, 0, sizeof sample_signal);
+    report(thread, SHM_THREAD_START, timers_start(&thread->timers, thread->account.tid));
+
+    work_start(&thread->account.clock);
+    thread->sampled_at = host_now();
+    segment_start(&thread->segments, &thread->account, site);
+    segment_promise(&thread->segments, &thread->account, thread->sampled_at);
+    thread_leave(thread);
+}
+
+void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now) {
+    int64_t work = work_done(&thread->account.clock, now);
+    sample->event.type = SHM_SAMPLE;
+    sample->event.time = now;
+    sample->event.credit = thread->account.credit;
+    sample->event.kind = segment_number(&thread->segments);
+    sample->sample.cpu = most(work - thread->sampled_work, 0);
+    sample->sample.wall = now - thread->sampled_at;
+    if (!ring_send(thread->account.ring, &sample->event)) {
+        count_lost(LOST_SAMPLES, 1);
+        return;
+    }
+    thread->sampled_work = work;
+    thread->sampled_at = now;
+}
+
+void thread_end(void) {
+    struct thread *thread = this_thread;
+    if (!thread || thread->busy) return;
+    thread->busy = true;
+    timers_stop(&thread->timers);
+    /* A sample with no weight and no stack, so that the work of short threads is counted too. */
+    thread->scratch.event = (struct shm_event){.size = offsetof(struct shm_stack_event, stack)};
+    thread->scratch.sample.weight = 0;
+    thread_send_sample(thread, &thread->scratch, host_now());
+    report(thread, SHM_THREAD_END, SHM_SAMPLER_NONE);
+    this_thread = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread_unreserve(thread);
+}

@@ -1,0 +1,67 @@
+/* What the agent keeps for each thread, from its start to its end. */
+#ifndef RECORD_AGENT_THREAD_H
+#define RECORD_AGENT_THREAD_H
+
+#include "record/agent/segment.h"
+#include "record/agent/timers.h"
+#include "record/agent/unwind.h"
+
+#include <stddef.h>
+
+/* What a new thread is to run, left for it by its parent. */
+struct thread_launch {
+    void *(*body)(void *);
+    void *argument;
+    size_t stack_size;
+};
+
+struct thread {
+    struct account account;
+    volatile bool busy; /* in the agent, which a signal handler must then stay out of */
+
+    /* Meetings that come faster than this thread can afford to time do not end a segment. */
+    bool hurried;
+    int64_t meetings;
+
+    int32_t pid;
+    struct thread_launch launch;
+    struct stack_range stack;
+    struct timers timers;
+    int64_t sampled_at, sampled_work, samples;
+    char name[SHM_NAME_BYTES];
+    struct segments segments;
+    struct shm_stack_event scratch; /* kept off the program's stack, which may be tiny */
+};
+
+extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
+
+/* The calling thread, now busy; or NULL if the agent should stay out of this call. */
+static inline struct thread *thread_enter(void) {
+    struct thread *thread = this_thread;
+    if (!thread || thread->busy || LOAD(shm->closed)) return NULL;
+    thread->busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return thread;
+}
+
+static inline void thread_leave(struct thread *thread) {
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->busy = false;
+}
+
+/* Reserves state for a thread that has this credit. NULL if there are too many threads. */
+struct thread *thread_reserve(int64_t credit);
+void thread_unreserve(struct thread *thread);
+
+/* Makes `thread` the calling thread's, and starts to sample it. Its first segment opens at `site`. */
+void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site);
+
+/* Stops sampling the calling thread, and gives its state up. */
+void thread_end(void);
+
+/* Sends a sample, adding the time and the work that have passed since the last one. */
+void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now);
+
+void thread_report_name(struct thread *thread);
+
+#endif

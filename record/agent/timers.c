@@ -1,0 +1,160 @@
+#include "record/agent/timers.h"
+
+#include "record/agent/raw_syscall.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+
+enum { TIMER_TAG = 0x636f726b, USUAL_FD_LIMIT = 1024, MAX_FD = 8192 };
+
+/* The calling thread's clocks of sampled time, in the kernel's encoding: with and without time in the kernel.
+ */
+enum { CLOCK_ALL_TICKS = -4, CLOCK_USER_TICKS = -3 };
+
+/* The id of the perf event behind each descriptor that this process's threads opened. */
+static _Atomic uint64_t perf_ids[MAX_FD];
+static _Atomic int fd_limit;
+
+static int64_t random_between(struct timers *timers, int64_t low, int64_t high) {
+    timers->random = scramble(timers->random + 1);
+    return low + (int64_t)((timers->random >> 24) % (uint64_t)(high - low));
+}
+
+/* Out of the way of programs that expect the lowest free number. */
+static long move_high(long fd) {
+    struct rlimit limit = {0};
+    raw_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
+    rlim_t usable = limit.rlim_cur < USUAL_FD_LIMIT ? limit.rlim_cur : USUAL_FD_LIMIT;
+    long high = raw_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, usable * 3 / 4);
+    raw_syscall(SYS_close, fd);
+    if (high < MAX_FD) return high;
+    raw_syscall(SYS_close, high);
+    return -1;
+}
+
+static void start_perf(struct timers *timers, int32_t tid) {
+    /* A short first period gives a short-lived thread its fair chance of a sample. */
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof event,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = (uint64_t)random_between(timers, shm->sample_period / 10, shm->sample_period),
+        .exclude_kernel = 1,
+        .exclude_hv = 1};
+    long fd = raw_syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 || (fd = move_high(fd)) < 0) return;
+
+    struct f_owner_ex owner = {F_OWNER_TID, tid};
+    if (raw_syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &timers->perf_id) ||
+        raw_syscall(SYS_fcntl, fd, F_SETOWN_EX, &owner) ||
+        raw_syscall(SYS_fcntl, fd, F_SETSIG, SAMPLE_SIGNAL) || raw_syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC)) {
+        raw_syscall(SYS_close, fd);
+        return;
+    }
+    STORE(perf_ids[fd], timers->perf_id);
+    for (int limit = LOAD(fd_limit);
+         limit <= fd && !atomic_compare_exchange_weak(&fd_limit, &limit, (int)fd + 1);) {
+    }
+    timers->perf_fd = (int)fd;
+}
+
+static int64_t ticked_time(clockid_t clock) {
+    struct timespec time = {0};
+    raw_syscall(SYS_clock_gettime, clock, &time);
+    return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
+}
+
+static int64_t kernel_time(void) {
+    int64_t user = ticked_time(CLOCK_USER_TICKS);
+    return ticked_time(CLOCK_ALL_TICKS) - user;
+}
+
+static void set_timer(const struct timers *timers, int64_t period) {
+    struct timespec every = {period / (1000 * MILLISECOND), period % (1000 * MILLISECOND)};
+    raw_syscall(SYS_timer_settime, timers->timer, 0, &((struct itimerspec){every, {0, 1}}), 0);
+}
+
+static void start_timer(struct timers *timers, int32_t tid) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SAMPLE_SIGNAL,
+                             .sigev_value.sival_int = TIMER_TAG,
+                             ._sigev_un._tid = tid};
+    if (raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timers->timer)) return;
+    timers->tick_cpu_time = host_cpu_time();
+    timers->tick_kernel_time = kernel_time();
+    /* Beside perf it must see every tick, to know which ones were in the kernel. */
+    set_timer(timers, timers->perf_fd < 0 ? shm->sample_period : 100 * MICROSECOND);
+}
+
+enum shm_sampler timers_start(struct timers *timers, int32_t tid) {
+    *timers = (struct timers){.perf_fd = -1, .timer = -1, .random = (uint64_t)(host_now() + tid)};
+    if (shm->sampler == SHM_SAMPLER_PERF) start_perf(timers, tid);
+    start_timer(timers, tid);
+    return timers->perf_fd >= 0 ? SHM_SAMPLER_PERF
+           : timers->timer >= 0 ? SHM_SAMPLER_TIMER
+                                : SHM_SAMPLER_NONE;
+}
+
+/* The program may have closed the descriptor, and opened something else with its number. */
+static bool is_perf_event(int fd, uint64_t id) {
+    uint64_t found = 0;
+    return id && !raw_syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &found) && found == id;
+}
+
+void timers_stop(struct timers *timers) {
+    if (timers->perf_fd >= 0 && is_perf_event(timers->perf_fd, timers->perf_id)) {
+        STORE(perf_ids[timers->perf_fd], 0);
+        raw_syscall(SYS_close, timers->perf_fd);
+    }
+    if (timers->timer >= 0) raw_syscall(SYS_timer_delete, timers->timer);
+    timers->perf_fd = timers->timer = -1;
+}
+
+void timers_after_fork(void) {
+    for (int fd = 0; fd < LOAD(fd_limit); fd++)
+        if (is_perf_event(fd, LOAD(perf_ids[fd]))) raw_syscall(SYS_close, fd);
+}
+
+bool timers_sent(const siginfo_t *signal) {
+    if (signal->si_code == SI_TIMER) return signal->si_value.sival_int == TIMER_TAG;
+    return signal->si_code == POLL_IN && signal->si_fd >= 0 && signal->si_fd < LOAD(fd_limit);
+}
+
+static int64_t advance(int64_t *last, int64_t latest) {
+    int64_t step = latest - *last;
+    *last = latest;
+    return most(step, 0);
+}
+
+int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now, bool *in_kernel) {
+    *in_kernel = false;
+    /* A signal that comes too soon was raised while the last handler was still pausing. */
+    bool too_soon = now - timers->armed_at < timers->armed_for / 2;
+    if (signal->si_code != SI_TIMER) return too_soon ? 0 : shm->sample_period;
+
+    /* With no word from perf for many periods of this thread's running, the program has closed it. */
+    if (timers->perf_fd >= 0 && now - timers->armed_at > 16 * shm->sample_period &&
+        !is_perf_event(timers->perf_fd, timers->perf_id))
+        start_perf(timers, (int32_t)raw_syscall(SYS_gettid));
+
+    int64_t kernel = advance(&timers->tick_kernel_time, kernel_time());
+    *in_kernel = kernel > 0;
+    if (timers->perf_fd >= 0) return kernel;
+    int64_t weight = advance(&timers->tick_cpu_time, host_cpu_time());
+    return too_soon ? 0 : weight;
+}
+
+void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, int64_t now) {
+    if (timers->perf_fd < 0) {
+        if (paused) timers->tick_cpu_time = host_cpu_time();
+        timers->armed_at = now;
+        timers->armed_for = 40 * MICROSECOND;
+        return;
+    }
+    if (signal->si_code == SI_TIMER && !paused) return;
+    /* A fixed period would beat against periodic work. */
+    timers->armed_at = now;
+    timers->armed_for = random_between(timers, shm->sample_period / 2, shm->sample_period * 3 / 2);
+    raw_syscall(SYS_ioctl, timers->perf_fd, PERF_EVENT_IOC_PERIOD, &timers->armed_for);
+}

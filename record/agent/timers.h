@@ -1,0 +1,37 @@
+/* The sources of a thread's sampling signal.
+ *
+ * A perf event fires after an exact, jittered amount of CPU time, but unprivileged it never fires in the
+ * kernel. A CPU-time timer fires anywhere, but only on the kernel's tick. So the timer samples the kernel,
+ * and where perf is refused it samples everything. Neither interrupts a waiting call. */
+#ifndef RECORD_AGENT_TIMERS_H
+#define RECORD_AGENT_TIMERS_H
+
+#include "record/agent/host.h"
+
+#include <signal.h>
+
+/* Ignored by default, so one that is still pending at an exec, or after a handler is reset, does no harm. */
+#define SAMPLE_SIGNAL SIGURG
+
+struct timers {
+    int perf_fd, timer; /* or -1 */
+    uint64_t perf_id, random;
+    int64_t armed_at, armed_for;
+    int64_t tick_cpu_time, tick_kernel_time; /* at the last tick */
+};
+
+enum shm_sampler timers_start(struct timers *timers, int32_t tid);
+void timers_stop(struct timers *timers);
+
+/* In the child of a fork, closes the descriptors that belong to the parent's threads. */
+void timers_after_fork(void);
+
+bool timers_sent(const siginfo_t *signal);
+
+/* How much of the thread's time this signal stands for: 0 if it is no sample. */
+int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now, bool *in_kernel);
+
+/* Call as the handler ends, so that no sample stands for the time that it paused. */
+void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, int64_t now);
+
+#endif

@@ -1,0 +1,119 @@
+#include "record/agent/unwind.h"
+
+#include "record/agent/mappings.h"
+#include "record/agent/raw_syscall.h"
+
+#include <errno.h>
+#include <stddef.h>
+
+enum { PAGE_BYTES = 4096, RED_ZONE_BYTES = 128, WORD = sizeof(uintptr_t) };
+
+struct walk {
+    struct registers at;
+    struct stack_range readable;
+};
+
+/* The kernel reads the set before it rejects the bad first argument, so this tests an address and does
+ * nothing. */
+static bool is_readable(uintptr_t address) {
+    return address >= PAGE_BYTES && raw_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) == -EINVAL;
+}
+
+static bool read_word(struct walk *walk, uintptr_t address, uintptr_t *word) {
+    if (address % WORD) return false;
+    if (address < walk->readable.low || address >= walk->readable.high) {
+        if (!is_readable(address)) return false;
+        walk->readable.low = address - address % PAGE_BYTES;
+        walk->readable.high = walk->readable.low + PAGE_BYTES;
+    }
+    *word = *(const volatile uintptr_t *)address;
+    return true;
+}
+
+static const struct shm_chunk *chunk_of(shm_address address) {
+    uint32_t number = shm_address_module(address);
+    if (!number) return NULL;
+    const struct shm_module *module = &shm->modules[number - 1];
+    uint64_t index = shm_address_offset(address) >> SHM_CHUNK_BITS;
+    return index < LOAD(module->chunk_count)
+               ? (const struct shm_chunk *)(shm->tables + module->chunks) + index
+               : NULL;
+}
+
+/* Every kind of row opens with its start, and the first row of a table starts at 0. */
+static const void *find_row(uint32_t table_at, size_t row_size, shm_address address) {
+    if (!table_at) return NULL;
+    const struct shm_table *table = (const struct shm_table *)(shm->tables + table_at);
+    const char *rows = (const char *)(table + 1);
+    uint32_t low = 0;
+    for (uint32_t high = table->row_count; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        if (*(const uint16_t *)(rows + middle * row_size) <= address % SHM_CHUNK_BYTES)
+            low = middle;
+        else
+            high = middle;
+    }
+    return rows + low * row_size;
+}
+
+static bool leave_signal_frame(struct walk *walk) {
+    uintptr_t saved = walk->at.sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    return read_word(walk, saved + REG_RIP * sizeof(greg_t), &walk->at.pc) &&
+           read_word(walk, saved + REG_RSP * sizeof(greg_t), &walk->at.sp) &&
+           read_word(walk, saved + REG_RBP * sizeof(greg_t), &walk->at.fp);
+}
+
+static bool step_to_caller(struct walk *walk, struct shm_unwind_row row) {
+    enum { PLT_ENTRY_BYTES = 16, PLT_PUSHED_AT = 11 };
+    struct registers *at = &walk->at;
+    if (row.rule == SHM_FRAME_UNKNOWN)
+        row = (struct shm_unwind_row){0, SHM_FRAME_FROM_FP, 2 * WORD, -2 * WORD};
+    uintptr_t sp = (row.rule == SHM_FRAME_FROM_SP ? at->sp : at->fp) + (uintptr_t)row.offset;
+    switch (row.rule) {
+    case SHM_FRAME_SIGNAL: return leave_signal_frame(walk);
+    case SHM_FRAME_PLT: sp = at->sp + (at->pc % PLT_ENTRY_BYTES >= PLT_PUSHED_AT ? 2 * WORD : WORD); break;
+    case SHM_FRAME_REALIGNED:
+        if (!read_word(walk, sp, &sp) || !read_word(walk, at->fp, &at->fp)) return false;
+        break;
+    default: break;
+    }
+    if (sp <= at->sp || !read_word(walk, sp - WORD, &at->pc)) return false;
+    if (row.saved_fp && !read_word(walk, sp + (uintptr_t)row.saved_fp, &at->fp)) return false;
+    at->sp = sp;
+    at->pc--; /* into the call, which may be on another line than what follows it */
+    return true;
+}
+
+static bool is_in_target(const shm_address *stack, size_t depth) {
+    if (!LOAD(shm->plan.experiment)) return false;
+    bool any_frame = LOAD(shm->plan.match) == SHM_MATCH_ANY;
+    for (size_t i = 0; i < depth; i++) {
+        const struct shm_chunk *chunk = chunk_of(stack[i]);
+        const struct shm_place_row *place =
+            chunk ? find_row(LOAD(chunk->places), sizeof *place, stack[i]) : NULL;
+        if (!place || (!place->in_scope && !any_frame)) continue;
+        bool found = LOAD(shm->in_target[place->location % SHM_LOCATIONS]);
+        if (found || !any_frame) return found;
+    }
+    return false;
+}
+
+bool unwind(struct registers at, struct stack_range own, struct shm_stack_event *event) {
+    struct walk walk = {.at = at};
+    if (at.sp >= own.low && at.sp < own.high)
+        walk.readable = (struct stack_range){at.sp - RED_ZONE_BYTES, own.high};
+
+    size_t depth = 0;
+    bool whole = false;
+    while (depth < SHM_STACK_DEPTH && mappings_locate(walk.at.pc, &event->stack[depth])) {
+        shm_address address = event->stack[depth++];
+        const struct shm_chunk *chunk = chunk_of(address);
+        const struct shm_unwind_row *row = chunk ? find_row(LOAD(chunk->unwind), sizeof *row, address) : NULL;
+        if (address && !row) break; /* sending the address asks cork-record for its chunk */
+        whole = row && row->rule == SHM_FRAME_OUTERMOST;
+        if (whole || !step_to_caller(&walk, row ? *row : (struct shm_unwind_row){0})) break;
+    }
+    event->event.size = (uint16_t)(offsetof(struct shm_stack_event, stack) + depth * sizeof(shm_address));
+    event->event.flags = (uint8_t)((event->event.flags & ~SAMPLE_STACK_CUT) | (whole ? 0 : SAMPLE_STACK_CUT));
+    return is_in_target(event->stack, depth);
+}

@@ -1,0 +1,25 @@
+/* A thread's work: its CPU time, less Cork's pauses.
+ *
+ * Reading CPU time is a system call, so short stretches are taken from the wall clock. Comparing the two also
+ * shows waits that no wrapper saw. */
+#ifndef RECORD_AGENT_WORK_H
+#define RECORD_AGENT_WORK_H
+
+#include "record/agent/host.h"
+
+struct work_clock {
+    int64_t work, time, cpu_time;        /* at the last reading */
+    int64_t paused, waited;              /* since then */
+    int64_t times_blocked, known_blocks; /* the kernel's count when last asked, and how many more were seen */
+    volatile bool waiting;               /* in a wrapped call that may block */
+    int64_t unseen_wait;                 /* found so far; whoever acts on it clears it */
+};
+
+void work_start(struct work_clock *clock);
+int64_t work_done(struct work_clock *clock, int64_t now);
+
+/* Tell the clock about a pause (after calling work_done at its start), or a wait. */
+void work_paused(struct work_clock *clock, int64_t duration);
+void work_waited(struct work_clock *clock, int64_t duration);
+
+#endif

@@ -1,0 +1,34 @@
+/* Locks. Each is tried first, so that only a real wait pays for being timed. */
+#include "record/agent/lock.h"
+#include "record/agent/real.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+/* `busy` and `timed_out` are what the calls return for those. */
+#define WRAP_LOCK(name, try_name, busy, timed_out, parameters, ...)                                          \
+    WRAPS(name);                                                                                             \
+    EXPORT int name parameters {                                                                             \
+        if (!this_thread) return REAL(name)(__VA_ARGS__);                                                    \
+        lock_touch(CALLER, lock, false);                                                                     \
+        int result = try_name(lock);                                                                         \
+        if (result != (busy)) return result;                                                                 \
+        struct wait wait = lock_wait_begin(CALLER, lock, WAIT_LOCK);                                         \
+        result = REAL(name)(__VA_ARGS__);                                                                    \
+        lock_wait_end(&wait, lock, NULL, result == (timed_out));                                             \
+        return result;                                                                                       \
+    }
+
+#define WRAP_UNLOCK(name, parameters)                                                                        \
+    WRAPS(name);                                                                                             \
+    EXPORT int name parameters {                                                                             \
+        lock_touch(CALLER, lock, true);                                                                      \
+        return REAL(name)(lock);                                                                             \
+    }
+
+#define WRAP_PTHREAD_LOCK(name, try_name, ...) WRAP_LOCK(name, try_name, EBUSY, ETIMEDOUT, __VA_ARGS__)
+
+/* clang-format off */
+WRAP_PTHREAD_LOCK(pthread_mutex_lock, pthread_mutex_trylock, (pthread_mutex_t *lock), lock)
+WRAP_UNLOCK(pthread_mutex_unlock, (pthread_mutex_t *lock))
+/* clang-format on */

@@ -1,0 +1,242 @@
+/* The memory that cork-record shares with the agent in every process of the tree: their whole interface.
+ *
+ * cork-record owns it, so it outlives a program that crashes. It is large and almost all untouched. Nothing
+ * in it is a pointer or a lock, since any process may die at any instruction. Times are nanoseconds on the
+ * clock below. */
+#ifndef RECORD_SHM_H
+#define RECORD_SHM_H
+
+#include "formats/trace/vocabulary.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#if !defined(__linux__) || !defined(__x86_64__)
+#error "Recording needs Linux on x86-64"
+#endif
+
+#define SHM_VARIABLE "CORK_SHM" /* holds a path that opens this memory */
+#define SHM_MAGIC (UINT64_C(0x636f726b00000001) + (sizeof(struct shm) << 8))
+
+enum {
+    SHM_THREADS = 4096, /* alive at once */
+    SHM_RING_BYTES = 128 << 10,
+    SHM_POINTS = 1024,
+    SHM_POINT_NAME_BYTES = 256,
+    SHM_MODULES = 8192,
+    SHM_PATH_BYTES = 1024,
+    SHM_LOCATIONS = 1 << 22,
+    SHM_TABLE_BYTES = 64 << 20,
+    SHM_STAMPS = 1 << 14,
+    SHM_CPUS = 1024,
+    SHM_STACK_DEPTH = 128,
+    SHM_NAME_BYTES = 16,
+    SHM_CACHE_LINE = 64,
+};
+
+#define SHM_HEARTBEAT_TIMEOUT INT64_C(3000000000)
+
+static inline int64_t shm_read_clock(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* ---- The clock: the processor's counter where the kernel trusts it, since that is cheaper to read ---- */
+
+struct shm_clock {
+    int64_t origin;
+    int64_t ns_per_tick; /* times 2^32; 0 means CLOCK_MONOTONIC */
+};
+
+static inline int64_t shm_ticks(void) {
+    return (int64_t)__builtin_ia32_rdtsc();
+}
+
+static inline int64_t shm_now(const struct shm_clock *clock) {
+    if (!clock->ns_per_tick) return shm_read_clock(CLOCK_MONOTONIC) - clock->origin;
+    return (int64_t)(__extension__(__int128)(shm_ticks() - clock->origin) * clock->ns_per_tick >> 32);
+}
+
+/* ---- The plan: written by cork-record ---- */
+
+enum shm_sampler { SHM_SAMPLER_PERF, SHM_SAMPLER_TIMER, SHM_SAMPLER_NONE };
+
+enum shm_match {
+    SHM_MATCH_OWNER, /* the stack's innermost in-scope location is in the target */
+    SHM_MATCH_ANY,   /* any of its locations is */
+};
+
+struct shm_plan {
+    _Atomic uint32_t experiment; /* 0 when there is none */
+    _Atomic uint32_t speedup_pct;
+    _Atomic uint32_t match;
+    _Atomic uint32_t wait_kinds; /* a bit for each kind of wait that is the target, wherever it happens */
+    _Atomic int64_t slice_start;
+    _Atomic int64_t slice_credit; /* the top credit when the slice began; debt from before is forgiven */
+};
+
+/* ---- Virtual time: written by agents ---- */
+
+struct shm_cpu {
+    alignas(SHM_CACHE_LINE) _Atomic int64_t credit;
+    _Atomic uint32_t holder;
+};
+
+struct shm_stamp {
+    _Atomic int64_t time, credit;
+    _Atomic int32_t waker;           /* a tid */
+    _Atomic uint32_t waiters;        /* kept for locks only */
+    _Atomic int64_t contended_until; /* likewise */
+};
+
+/* ---- Code: an agent lists a module, and cork-record compiles the chunks of it that agents ask for ---- */
+
+enum { SHM_CHUNK_BITS = 14, SHM_CHUNK_BYTES = 1 << SHM_CHUNK_BITS, SHM_MODULE_SHIFT = 48 };
+
+/* A code address that means the same in every process: a module (counted from 1) and an offset in its file.
+ */
+typedef uint64_t shm_address;
+
+static inline uint32_t shm_address_module(shm_address address) {
+    return (uint32_t)(address >> SHM_MODULE_SHIFT);
+}
+
+static inline uint64_t shm_address_offset(shm_address address) {
+    return address & ((UINT64_C(1) << SHM_MODULE_SHIFT) - 1);
+}
+
+struct shm_file_identity {
+    uint64_t device, inode, size, modified;
+};
+
+#define SHM_VDSO_PATH "[vdso]"
+
+struct shm_module {
+    _Atomic bool listed;
+    int32_t pid; /* of the first process to map it */
+    struct shm_file_identity identity;
+    _Atomic uint32_t chunk_count;
+    uint32_t chunks; /* where its `struct shm_chunk` array is in `tables` */
+};
+
+/* Where a chunk's tables are in `tables`, or 0 until they are compiled. */
+struct shm_chunk {
+    _Atomic uint32_t unwind, places;
+};
+
+/* A table is this, followed by rows. Each row holds from its `start` in the chunk until the next row's. */
+struct shm_table {
+    uint32_t row_count;
+};
+
+enum shm_frame_rule {
+    SHM_FRAME_UNKNOWN, /* no information: try the frame pointer */
+    SHM_FRAME_OUTERMOST,
+    SHM_FRAME_FROM_SP,   /* the caller's stack pointer is sp + offset */
+    SHM_FRAME_FROM_FP,   /* fp + offset */
+    SHM_FRAME_REALIGNED, /* saved at fp + offset */
+    SHM_FRAME_PLT,
+    SHM_FRAME_SIGNAL,
+};
+
+struct shm_unwind_row {
+    uint16_t start, rule;
+    int32_t offset;
+    int32_t saved_fp; /* where the caller's frame pointer is, from its stack pointer; 0 if still in the
+                         register */
+};
+
+struct shm_place_row {
+    uint16_t start, in_scope;
+    uint32_t location;
+};
+
+/* ---- Events: each thread has a ring, which it alone writes ---- */
+
+enum shm_event_type {
+    SHM_THREAD_START,
+    SHM_THREAD_NAME,
+    SHM_THREAD_END,
+    SHM_SAMPLE,
+    SHM_VISIT,
+    SHM_DELAY,
+    SHM_WAIT
+};
+
+struct shm_event {
+    uint8_t type, flags;
+    uint16_t size;   /* of the whole event: a multiple of 8 */
+    uint16_t kind;   /* the mark, action or kind of wait; the sampler; the segment class */
+    uint16_t detail; /* the point; the cause */
+    int64_t time, credit;
+};
+
+struct shm_thread_event {
+    struct shm_event event;
+    int32_t pid, tid;
+    char name[SHM_NAME_BYTES], program[4 * SHM_NAME_BYTES];
+};
+
+struct shm_value_event {
+    struct shm_event event;
+    int64_t value; /* a visit's count or id; a delay's amount */
+};
+
+/* Only as much of the stack is sent as is used, innermost frame first. */
+struct shm_stack_event {
+    struct shm_event event;
+    union {
+        struct {
+            int64_t weight, cpu, wall;
+        } sample;
+        struct {
+            int64_t duration, waker;
+        } wait;
+    };
+    shm_address stack[SHM_STACK_DEPTH];
+};
+
+struct shm_ring {
+    alignas(SHM_CACHE_LINE) _Atomic uint64_t written;
+    _Atomic int32_t owner; /* a pid, or 0 if free; the next thread carries on where the last one stopped */
+    alignas(SHM_CACHE_LINE) _Atomic uint64_t drained;
+};
+
+struct shm_point {
+    _Atomic uint64_t name_hash; /* 0 if free */
+    _Atomic bool named;
+    _Atomic int64_t merged[MARK_KINDS]; /* visits that found no room in a ring */
+};
+
+struct shm {
+    uint64_t magic;
+    struct shm_clock clock;
+    int64_t sample_period;
+    int32_t recorder_pid;
+    uint32_t sampler;
+    _Atomic bool closed;
+    struct shm_plan plan;
+
+    alignas(SHM_CACHE_LINE) _Atomic int64_t heartbeat;
+    alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
+    alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
+    _Atomic bool any_merged;
+    _Atomic int64_t lost[LOST_KINDS];
+
+    struct shm_ring rings[SHM_THREADS];
+    struct shm_cpu cpus[SHM_CPUS];
+    struct shm_stamp stamps[SHM_STAMPS];
+    struct shm_point points[SHM_POINTS];
+    char point_names[SHM_POINTS][SHM_POINT_NAME_BYTES];
+    struct shm_module modules[SHM_MODULES];
+    char module_paths[SHM_MODULES][SHM_PATH_BYTES];
+    _Atomic bool in_target[SHM_LOCATIONS];
+    alignas(SHM_CACHE_LINE) char tables[SHM_TABLE_BYTES];
+    char ring_bytes[SHM_THREADS][SHM_RING_BYTES];
+};
+
+#endif
