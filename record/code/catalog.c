@@ -1,0 +1,69 @@
+#include "record/code/catalog.h"
+
+#include <libiberty/demangle.h>
+#include <string.h>
+
+void catalog_deinit(struct catalog *catalog) {
+    vec_each (module, &catalog->modules) {
+        free(module->path);
+        free(module->build_id);
+    }
+    vec_deinit(&catalog->modules);
+    interner_deinit(&catalog->paths);
+    interner_deinit(&catalog->names);
+    interner_deinit(&catalog->functions);
+    interner_deinit(&catalog->locations);
+    interner_deinit(&catalog->stacks);
+    vec_deinit(&catalog->files);
+    vec_deinit(&catalog->last_lines);
+}
+
+uint32_t catalog_add_file(struct catalog *catalog, const char *path) {
+    uint32_t id = intern_text(&catalog->paths, path);
+    if (id >= catalog->files.count)
+        vec_at(&catalog->files, id)->in_scope = scope_has_file(catalog->scope, path);
+    return id;
+}
+
+/* The name that the programmer wrote, without parameters, a symbol version, or a suffix such as .cold. */
+static char *readable_name(const char *symbol) {
+    char *plain = must_copy(symbol);
+    plain[strcspn(plain, "@")] = '\0';
+    char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI);
+    if (demangled) {
+        free(plain);
+        return demangled;
+    }
+    static const char *const clones[] = {".cold",      ".part.", ".isra.",   ".constprop.",
+                                         ".lto_priv.", ".llvm.", "._omp_fn."};
+    for (size_t i = 0; i < COUNT_OF(clones); i++) {
+        char *suffix = strstr(plain, clones[i]);
+        if (suffix) *suffix = '\0';
+    }
+    return plain;
+}
+
+uint32_t catalog_add_function(struct catalog *catalog, const char *symbol, uint32_t module, uint32_t file,
+                              uint32_t first_line) {
+    AUTO_FREE char *name = readable_name(symbol);
+    struct catalog_function function = {intern_text(&catalog->names, name), module, file, first_line};
+    return intern(&catalog->functions, &function, sizeof function);
+}
+
+uint32_t catalog_add_location(struct catalog *catalog, struct catalog_location location) {
+    if (location.file == catalog_function(catalog, location.function)->file) {
+        uint32_t *last = vec_at(&catalog->last_lines, location.function);
+        *last = MAX(*last, location.line);
+    }
+    return intern(&catalog->locations, &location, sizeof location);
+}
+
+uint32_t catalog_add_stack(struct catalog *catalog, uint32_t caller, uint32_t location) {
+    return intern(&catalog->stacks, &(struct catalog_stack){caller, location}, sizeof(struct catalog_stack));
+}
+
+uint32_t catalog_owner(const struct catalog *catalog, uint32_t location) {
+    while (location && !catalog_location(catalog, location)->in_scope)
+        location = catalog_location(catalog, location)->inlined_into;
+    return location;
+}

@@ -1,0 +1,24 @@
+/* Names the addresses that agents send, and gives agents their tables for the code around those addresses.
+ *
+ * Tables are compiled a chunk at a time, so a huge binary costs only as much as the part of it that runs. */
+#ifndef RECORD_CODE_CODE_MAP_H
+#define RECORD_CODE_CODE_MAP_H
+
+#include "record/code/catalog.h"
+#include "record/shm.h"
+
+struct code_map;
+
+struct code_map *code_map_create(struct shm *shm, struct catalog *catalog);
+void code_map_destroy(struct code_map *map);
+
+/* Opens the modules that agents have listed since the last call, before their files can change. */
+void code_map_open_listed(struct code_map *map);
+
+/* Compiles one unwind table that nobody has asked for yet. Returns false if none is worth it. */
+bool code_map_work_ahead(struct code_map *map);
+
+/* The catalog's stack for these addresses, which come innermost first. */
+uint32_t code_map_stack(struct code_map *map, const shm_address *addresses, size_t depth);
+
+#endif

@@ -1,0 +1,21 @@
+/* A module's function symbols, by address. */
+#ifndef RECORD_CODE_SYMBOLS_H
+#define RECORD_CODE_SYMBOLS_H
+
+#include "formats/base/vec.h"
+
+#include <elfutils/libdwfl.h>
+
+struct symbol {
+    uint64_t start, end;
+    const char *name; /* lives as long as the module */
+};
+
+typedef VEC(struct symbol) symbol_vec;
+
+void symbols_load(symbol_vec *symbols, Dwfl_Module *module);
+
+/* The name at `address`, or NULL. Sets *until to where that answer stops holding. */
+const char *symbols_find(const symbol_vec *symbols, uint64_t address, uint64_t *until);
+
+#endif

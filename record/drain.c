@@ -1,0 +1,205 @@
+#include "record/drain.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stddef.h>
+#include <string.h>
+
+#define REAP_PERIOD (100 * MILLISECOND)
+
+union any_event {
+    struct shm_event head;
+    struct shm_thread_event thread;
+    struct shm_value_event value;
+    struct shm_stack_event stack;
+};
+
+void drain_deinit(struct drain *drain) {
+    vec_deinit(&drain->threads);
+    vec_deinit(&drain->thread_ids);
+    interner_deinit(&drain->tids);
+}
+
+static int64_t *thread_with_tid(struct drain *drain, int64_t tid) {
+    return vec_at(&drain->thread_ids, intern(&drain->tids, &tid, sizeof tid));
+}
+
+static void define_thread(struct drain *drain, const struct ring_thread *thread) {
+    static const char *const samplers[] = {"perf", "timer", "none"};
+    JOURNAL(drain->journal, THREAD, thread, thread->name, thread->program, samplers[thread->sampler],
+            thread->id, thread->started, thread->pid, thread->tid);
+}
+
+static void end_thread(struct drain *drain, struct ring_thread *thread, int64_t time) {
+    if (thread->id) JOURNAL(drain->journal, THREAD_END, thread_end, thread->id, time);
+    thread->id = 0;
+}
+
+static void take_thread(struct drain *drain, struct ring_thread *thread,
+                        const struct shm_thread_event *event) {
+    if (event->event.type == SHM_THREAD_START) {
+        end_thread(drain, thread, event->event.time);
+        *thread = (struct ring_thread){.id = ++drain->thread_count,
+                                       .drained = thread->drained,
+                                       .started = event->event.time,
+                                       .pid = event->pid,
+                                       .tid = event->tid,
+                                       .sampler = MIN(event->event.kind, SHM_SAMPLER_NONE)};
+        memcpy(thread->program, event->program, sizeof event->program);
+        *thread_with_tid(drain, event->tid) = thread->id;
+    }
+    bool renamed = memcmp(thread->name, event->name, sizeof event->name) != 0;
+    memcpy(thread->name, event->name, sizeof event->name);
+    if (thread->id && (journal_needs(drain->journal, TRACE_THREAD, thread->id) || renamed))
+        define_thread(drain, thread);
+    if (event->event.type == SHM_THREAD_END) end_thread(drain, thread, event->event.time);
+}
+
+static int64_t stack_of(struct drain *drain, const struct shm_stack_event *event) {
+    size_t header = offsetof(struct shm_stack_event, stack);
+    size_t depth = event->event.size > header ? (event->event.size - header) / sizeof(shm_address) : 0;
+    uint32_t stack = code_map_stack(drain->code, event->stack, depth);
+    journal_define_stack(drain->journal, stack);
+    return stack;
+}
+
+static int64_t microseconds(int64_t time) {
+    return (bounded(time) + MICROSECOND / 2) / MICROSECOND;
+}
+
+static void take_sample(struct drain *drain, int64_t thread, const struct shm_stack_event *event) {
+    struct trace_record record = {
+        .type = TRACE_SAMPLE,
+        .sample = {thread, event->event.time, event->event.credit, stack_of(drain, event),
+                   microseconds(event->sample.weight), microseconds(event->sample.cpu),
+                   microseconds(event->sample.wall), event->event.kind, event->event.flags}};
+    trace_write(drain->journal->writer, &record);
+    experimenter_sample(drain->experimenter, &record.sample);
+    drain->samples += record.sample.stack != 0;
+}
+
+static void write_visit(struct drain *drain, unsigned shared_point, struct trace_visit visit) {
+    uint32_t *point = &drain->point_ids[shared_point];
+    if (!*point) *point = ++drain->point_count;
+    if (journal_needs(drain->journal, TRACE_POINT, *point)) {
+        AUTO_FREE char *name =
+            must_format("%.*s", SHM_POINT_NAME_BYTES, drain->shm->point_names[shared_point]);
+        JOURNAL(drain->journal, POINT, point, name, *point);
+    }
+    visit.point = *point;
+    trace_write(drain->journal->writer, &(struct trace_record){.type = TRACE_VISIT, .visit = visit});
+    experimenter_visit(drain->experimenter, &visit);
+    if (visit.mark != MARK_BEGIN) drain->visits = bounded(drain->visits + visit.count);
+}
+
+static void take_event(struct drain *drain, struct ring_thread *thread, union any_event *event) {
+    struct shm_event *head = &event->head;
+    head->time = MAX(bounded(head->time), drain->journal->watermark);
+    head->credit = bounded(head->credit);
+    if (head->type <= SHM_THREAD_END) {
+        take_thread(drain, thread, &event->thread);
+        return;
+    }
+    if (journal_needs(drain->journal, TRACE_THREAD, thread->id)) define_thread(drain, thread);
+
+    int64_t value = event->value.value;
+    if (head->type == SHM_SAMPLE) take_sample(drain, thread->id, &event->stack);
+    if (head->type == SHM_VISIT && head->detail < SHM_POINTS && head->kind < MARK_KINDS) {
+        bool has_id = head->flags & VISIT_HAS_ID;
+        write_visit(drain, head->detail,
+                    (struct trace_visit){thread->id, head->time, head->credit, 0, head->kind,
+                                         has_id ? 1 : bounded(value), has_id ? value : 0, head->flags});
+    }
+    if (head->type == SHM_DELAY)
+        JOURNAL(drain->journal, DELAY, delay, thread->id, head->time, head->credit, head->kind, head->detail,
+                value < 0 ? -bounded(~value) - 1 : bounded(value));
+    if (head->type == SHM_WAIT) {
+        int64_t waker = event->stack.wait.waker;
+        struct trace_record record = {
+            .type = TRACE_WAIT,
+            .wait = {thread->id, head->time, head->credit, head->kind, bounded(event->stack.wait.duration),
+                     stack_of(drain, &event->stack), waker ? *thread_with_tid(drain, waker) : 0}};
+        trace_write(drain->journal->writer, &record);
+    }
+}
+
+static void copy_out(void *to, const char *ring, uint64_t position, size_t size) {
+    size_t at = position % SHM_RING_BYTES, before_wrap = MIN(size, SHM_RING_BYTES - at);
+    memcpy(to, ring + at, before_wrap);
+    memcpy((char *)to + before_wrap, ring, size - before_wrap);
+}
+
+/* Returns how many bytes were waiting. Whatever makes no sense is skipped. */
+static uint64_t drain_ring(struct drain *drain, size_t number) {
+    struct shm_ring *ring = &drain->shm->rings[number];
+    struct ring_thread *thread = vec_at(&drain->threads, number);
+    uint64_t written = ring->written, waiting = written - thread->drained;
+    if (!waiting) return 0;
+
+    union any_event event = {0};
+    while (waiting <= SHM_RING_BYTES && thread->drained != written) {
+        copy_out(&event, drain->shm->ring_bytes[number], thread->drained, sizeof event.head);
+        uint16_t size = event.head.size;
+        if (size < sizeof event.head || size > sizeof event || size > written - thread->drained) break;
+        copy_out(&event.head + 1, drain->shm->ring_bytes[number], thread->drained + sizeof event.head,
+                 size - sizeof event.head);
+        thread->drained += size;
+        take_event(drain, thread, &event);
+    }
+    ring->drained = thread->drained = written;
+    return MIN(waiting, SHM_RING_BYTES);
+}
+
+static void count_loss(struct drain *drain, enum trace_lost what, int64_t count, int64_t now) {
+    if (!count) return;
+    drain->lost[what] = bounded(drain->lost[what] + count);
+    JOURNAL(drain->journal, LOSS, loss, now, what, count);
+}
+
+static void take_merged_visits(struct drain *drain) {
+    struct shm *shm = drain->shm;
+    if (!shm->any_merged || !atomic_exchange(&shm->any_merged, false)) return;
+    for (unsigned point = 0; point < SHM_POINTS; point++) {
+        for (int mark = 0; mark < MARK_KINDS; mark++) {
+            _Atomic int64_t *merged = &shm->points[point].merged[mark];
+            int64_t count = *merged ? bounded(atomic_exchange(merged, 0)) : 0;
+            if (!count) continue;
+            int64_t now = shm_now(&shm->clock);
+            write_visit(drain, point,
+                        (struct trace_visit){.time = now,
+                                             .credit = bounded(shm->top_credit),
+                                             .mark = mark,
+                                             .count = count,
+                                             .flags = VISIT_MERGED});
+            count_loss(drain, LOST_VISIT_TIMES, count, now);
+        }
+    }
+}
+
+/* A process that is killed, or calls _exit, cannot give its rings back. */
+static void reap_rings(struct drain *drain, int64_t now) {
+    drain->reaped_at = now;
+    for (size_t number = 0; number < drain->threads.count; number++) {
+        int32_t owner = drain->shm->rings[number].owner;
+        if (owner <= 0 || !kill(owner, 0) || errno != ESRCH) continue;
+        drain_ring(drain, number);
+        end_thread(drain, &drain->threads.items[number], now);
+        atomic_compare_exchange_strong(&drain->shm->rings[number].owner, &owner, 0);
+    }
+}
+
+int drain_rings(struct drain *drain, int64_t now) {
+    struct shm *shm = drain->shm;
+    code_map_open_listed(drain->code);
+    take_merged_visits(drain);
+    uint64_t fullest = 0;
+    uint32_t used = shm->rings_used;
+    for (size_t number = 0; number < MIN(used, SHM_THREADS); number++) {
+        uint64_t waiting = drain_ring(drain, number);
+        fullest = MAX(fullest, waiting);
+    }
+    for (enum trace_lost what = 0; what < LOST_KINDS; what++)
+        if (shm->lost[what]) count_loss(drain, what, bounded(atomic_exchange(&shm->lost[what], 0)), now);
+    if (now - drain->reaped_at >= REAP_PERIOD) reap_rings(drain, now);
+    return (int)(100 * fullest / SHM_RING_BYTES);
+}

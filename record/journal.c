@@ -1,0 +1,120 @@
+#include "record/journal.h"
+
+#include "record/machine.h"
+
+#include <inttypes.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define FLUSH_PERIOD (SECOND / 2)
+/* How long a thread may take between reading the clock and sending the event. */
+#define EVENT_LATENESS SECOND
+enum { EPOCH_FRAMES = 16 };
+
+static struct trace_texts texts_of(const text_vec *texts) {
+    return (struct trace_texts){texts->items, texts->count};
+}
+
+static void write_settings(struct journal *journal) {
+    const struct options *options = journal->options;
+    char *speedups = must_copy("");
+    vec_each (pct, &options->speedups) {
+        AUTO_FREE char *earlier = speedups;
+        speedups = must_format("%s%s%d", earlier, *earlier ? "," : "", *pct);
+    }
+    JOURNAL(journal, SETTINGS, settings, .command = texts_of(&options->command),
+            .labels = texts_of(&options->labels), .targets = texts_of(&options->targets),
+            .only = texts_of(&options->scope.only), .skip = texts_of(&options->scope.skip),
+            .sampler = journal->sampler, .speedups = speedups, .interval = options->interval,
+            .experiments = options->experiments, .seed = options->seed, .repeat = options->repeat,
+            .duration = options->duration, .warmup = options->warmup);
+    free(speedups);
+}
+
+static void begin_epoch(struct journal *journal) {
+    journal->epoch++;
+    JOURNAL(journal, HEADER, header, TRACE_MAGIC, "cork-record " CORK_VERSION, TRACE_VERSION,
+            TRACE_OLDEST_READER);
+    write_settings(journal);
+    machine_write(journal->writer);
+}
+
+void journal_init(struct journal *journal, int fd) {
+    uint64_t id = (uint64_t)shm_read_clock(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40, random = 0;
+    if (getrandom(&random, sizeof random, GRND_NONBLOCK) > 0) id ^= random;
+    AUTO_FREE char *name = must_format("%016" PRIx64, id);
+    journal->writer = trace_writer_create(fd, name);
+    begin_epoch(journal);
+}
+
+void journal_deinit(struct journal *journal) {
+    trace_writer_destroy(journal->writer);
+    source_text_deinit(&journal->source);
+    for (int type = 0; type < TRACE_TYPES; type++) vec_deinit(&journal->defined_in[type]);
+}
+
+bool journal_needs(struct journal *journal, enum trace_type type, int64_t id) {
+    uint32_t *epoch = vec_at(&journal->defined_in[type], (size_t)id);
+    if (!id || *epoch == journal->epoch) return false;
+    *epoch = journal->epoch;
+    return true;
+}
+
+static void define_module(struct journal *journal, uint32_t id) {
+    if (!journal_needs(journal, TRACE_MODULE, id)) return;
+    const struct catalog_module *module = &journal->catalog->modules.items[id - 1];
+    JOURNAL(journal, MODULE, module, module->path, module->build_id, id, module->in_scope, module->has_lines);
+}
+
+static void define_file(struct journal *journal, uint32_t id) {
+    if (journal_needs(journal, TRACE_FILE, id))
+        JOURNAL(journal, FILE, file, catalog_path(journal->catalog, id), id);
+}
+
+static void define_function(struct journal *journal, uint32_t id) {
+    if (!journal_needs(journal, TRACE_FUNCTION, id)) return;
+    const struct catalog_function *function = catalog_function(journal->catalog, id);
+    define_module(journal, function->module);
+    define_file(journal, function->file);
+    JOURNAL(journal, FUNCTION, function, catalog_function_name(journal->catalog, id), id, function->module,
+            function->file, function->first_line);
+}
+
+static void define_location(struct journal *journal, uint32_t id) {
+    if (!journal_needs(journal, TRACE_LOCATION, id)) return;
+    const struct catalog_location *location = catalog_location(journal->catalog, id);
+    define_location(journal, location->inlined_into);
+    define_function(journal, location->function);
+    define_file(journal, location->file);
+    JOURNAL(journal, LOCATION, location, id, location->function, location->file, location->line,
+            location->inlined_into, location->in_scope);
+    if (location->in_scope && location->line)
+        source_text_write(&journal->source, journal->writer, journal->catalog, location);
+}
+
+void journal_define_stack(struct journal *journal, uint32_t id) {
+    if (!journal_needs(journal, TRACE_STACK, id)) return;
+    const struct catalog_stack *stack = catalog_stack(journal->catalog, id);
+    journal_define_stack(journal, stack->caller);
+    define_location(journal, stack->location);
+    JOURNAL(journal, STACK, stack, id, stack->caller, stack->location);
+}
+
+void journal_flush(struct journal *journal, int64_t now) {
+    /* Modules that no stack passed through are part of the build all the same. */
+    while (journal->modules_defined < journal->catalog->modules.count)
+        if (journal->modules_defined++) define_module(journal, (uint32_t)journal->modules_defined);
+
+    journal->flushed_at = now;
+    journal->watermark = MAX(journal->watermark, now - EVENT_LATENESS);
+    journal->failed =
+        !trace_writer_flush(journal->writer, journal->run, journal->watermark, &journal->failure);
+    if (journal->frames++ % EPOCH_FRAMES == 0) begin_epoch(journal);
+    JOURNAL(journal, CLOCK, clock, shm_now(journal->clock), shm_read_clock(CLOCK_MONOTONIC),
+            shm_read_clock(CLOCK_REALTIME));
+}
+
+void journal_step(struct journal *journal, int64_t now) {
+    if (now - journal->flushed_at >= FLUSH_PERIOD || trace_writer_is_full(journal->writer))
+        journal_flush(journal, now);
+}

@@ -1,0 +1,50 @@
+/* The recorder's side of the trace: writes each definition before its first use, and keeps frames flowing.
+ *
+ * Every few frames the header is repeated and definitions start afresh, so a lost frame costs little else. */
+#ifndef RECORD_JOURNAL_H
+#define RECORD_JOURNAL_H
+
+#include "formats/trace/writer.h"
+#include "record/options.h"
+#include "record/shm.h"
+#include "record/source_text.h"
+
+struct journal {
+    struct trace_writer *writer;
+    const struct catalog *catalog;
+    const struct options *options;
+    const struct shm_clock *clock;
+    const char *sampler;
+    struct source_text source;
+
+    int64_t run, frames, flushed_at, watermark;
+    uint32_t epoch;
+    VEC(uint32_t) defined_in[TRACE_TYPES]; /* by type and id: the epoch */
+    size_t modules_defined;
+
+    bool failed;
+    struct error failure;
+};
+
+/* Takes `journal` with its catalog, options, clock and sampler set. The descriptor stays the caller's. */
+void journal_init(struct journal *journal, int fd);
+void journal_deinit(struct journal *journal);
+
+#define JOURNAL(journal, TYPE, name, ...) TRACE_WRITE((journal)->writer, TYPE, name, __VA_ARGS__)
+
+/* Returns true if this definition must be written now, which the caller then does. */
+bool journal_needs(struct journal *journal, enum trace_type type, int64_t id);
+
+/* Defines a stack and all that it refers to, with the source text of its in-scope functions. */
+void journal_define_stack(struct journal *journal, uint32_t stack);
+
+/* Writes the open frame if it is due, or in any case. */
+void journal_step(struct journal *journal, int64_t now);
+void journal_flush(struct journal *journal, int64_t now);
+
+/* For a time or an amount from shared memory, where the program could have written anything. */
+static inline int64_t bounded(int64_t value) {
+    return value >= 0 && value < INT64_C(1) << 58 ? value : 0;
+}
+
+#endif

@@ -1,0 +1,129 @@
+#include "record/launch.h"
+
+#include "formats/base/text.h"
+#include "record/shm.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define AGENT_FROM_BIN "../lib/cork/libcork-agent.so"
+
+static bool refuse(struct launcher *launcher, int cause, struct error *error) {
+    const char *name = launcher->command[0];
+    launcher->failure_status = cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    if (cause == ENOENT && launcher->executable)
+        return fail(error, "cannot run '%s': its interpreter was not found; check its first line", name);
+    if (cause == ENOENT && !strchr(name, '/') && !access(name, X_OK))
+        return fail(error, "command '%s' not found in PATH; did you mean ./%s?", name, name);
+    if (cause == ENOENT) return fail(error, "command '%s' not found; check its name and PATH", name);
+    return fail(error, "cannot run '%s': %s; name a program that you may execute", name, strerror(cause));
+}
+
+/* Returns an errno, or 0. */
+static int check_runnable(const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return errno == ENOTDIR ? ENOENT : errno;
+    if (S_ISDIR(status.st_mode)) return EISDIR;
+    return access(path, X_OK) ? errno : 0;
+}
+
+static int find_command(const char *name, char **found) {
+    if (strchr(name, '/')) {
+        int cause = check_runnable(name);
+        if (!cause) *found = must_copy(name);
+        return cause;
+    }
+    const char *search = getenv("PATH");
+    AUTO_FREE char *folders = must_copy(search ? search : "/bin:/usr/bin");
+    int worst = ENOENT;
+    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+        AUTO_FREE char *path = must_format("%s/%s", *folder ? folder : ".", name);
+        int cause = check_runnable(path);
+        if (cause == EACCES && !access(path, F_OK)) worst = cause;
+        if (cause) continue;
+        *found = must_copy(path);
+        return 0;
+    }
+    return worst;
+}
+
+bool launcher_init(struct launcher *launcher, const char *const *command, struct error *error) {
+    *launcher = (struct launcher){.command = command, .failure_status = EXIT_CORK_FAILED};
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &launcher->signal_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launcher->child_action);
+
+    for (char **entry = environ; *entry; entry++) vec_push(&launcher->environment, must_copy(*entry));
+    /* Or libdw would hold the recording up while it searched the network. */
+    unsetenv("DEBUGINFOD_URLS");
+    int cause = find_command(command[0], &launcher->executable);
+    return !cause || refuse(launcher, cause, error);
+}
+
+void launcher_deinit(struct launcher *launcher) {
+    vec_each (entry, &launcher->environment) free(*entry);
+    vec_deinit(&launcher->environment);
+    free(launcher->executable);
+}
+
+/* With `keep`, the value goes in front of the variable's own list. */
+static void set_variable(struct launcher *launcher, const char *name, const char *value, bool keep) {
+    AUTO_FREE char *prefix = must_format("%s=", name);
+    size_t index = 0;
+    while (index < launcher->environment.count &&
+           !text_starts_with(launcher->environment.items[index], prefix))
+        index++;
+    char **entry = vec_at(&launcher->environment, index);
+    AUTO_FREE char *earlier = *entry;
+    const char *kept = keep && earlier ? earlier + strlen(prefix) : "";
+    *entry = must_format("%s%s%s%s", prefix, value, *kept ? ":" : "", kept);
+}
+
+static char *path_through_proc(int fd) {
+    return must_format("/proc/%d/fd/%d", getpid(), fd);
+}
+
+bool launcher_prepare(struct launcher *launcher, int shm_fd, struct error *error) {
+    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+    if (!self) return fail(error, "cannot read /proc/self/exe: %s; mount /proc", strerror(errno));
+    AUTO_FREE char *expected = must_format("%.*s" AGENT_FROM_BIN, (int)(path_base_name(self) - self), self);
+    AUTO_FREE char *agent = realpath(expected, NULL);
+    if (!agent || access(agent, R_OK))
+        return fail(error, "cannot read the agent at %s: %s; run make install again", expected,
+                    strerror(errno));
+
+    /* LD_PRELOAD has no way to quote these. */
+    AUTO_FREE char *preload =
+        strpbrk(agent, " :$") ? path_through_proc(open(agent, O_RDONLY | O_CLOEXEC)) : must_copy(agent);
+    AUTO_FREE char *shm_path = path_through_proc(shm_fd);
+    set_variable(launcher, "LD_PRELOAD", preload, true);
+    set_variable(launcher, SHM_VARIABLE, shm_path, false);
+    /* AddressSanitizer otherwise refuses to run unless it is the first library. */
+    set_variable(launcher, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    vec_push(&launcher->environment, NULL);
+    return true;
+}
+
+bool launcher_start(struct launcher *launcher, pid_t *pid, struct error *error) {
+    int report[2] = {-1, -1};
+    *pid = pipe2(report, O_CLOEXEC) ? -1 : fork();
+    if (*pid == 0) {
+        sigaction(SIGCHLD, &launcher->child_action, NULL);
+        sigprocmask(SIG_SETMASK, &launcher->signal_mask, NULL);
+        execvpe(launcher->executable, (char *const *)launcher->command, launcher->environment.items);
+        _exit(write(report[1], &errno, sizeof errno) < 0);
+    }
+    int cause = errno;
+    close(report[1]);
+    bool started = *pid > 0 && read(report[0], &cause, sizeof cause) <= 0;
+    close(report[0]);
+    if (started) return true;
+    if (*pid < 0) return fail(error, "cannot start a process: %s; raise ulimit -u or -n", strerror(cause));
+    waitpid(*pid, NULL, 0);
+    return refuse(launcher, cause, error);
+}

@@ -1,0 +1,31 @@
+/* Starts the command with the agent preloaded, and otherwise just as the shell would have. */
+#ifndef RECORD_LAUNCH_H
+#define RECORD_LAUNCH_H
+
+#include "formats/base/vec.h"
+
+#include <signal.h>
+
+enum { EXIT_CORK_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+struct launcher {
+    const char *const *command;
+    char *executable;
+    VEC(char *) environment;
+    int failure_status; /* what to exit with, after a call here fails */
+
+    /* As this process found them. */
+    sigset_t signal_mask;
+    struct sigaction child_action;
+};
+
+/* Finds the command. From here on all of this process's signals are blocked, for `child_wait` to take. */
+bool launcher_init(struct launcher *launcher, const char *const *command, struct error *error);
+void launcher_deinit(struct launcher *launcher);
+
+/* Finds the agent, and makes the environment that loads it and leads it to the shared memory. */
+bool launcher_prepare(struct launcher *launcher, int shm_fd, struct error *error);
+
+bool launcher_start(struct launcher *launcher, pid_t *pid, struct error *error);
+
+#endif

@@ -1,0 +1,61 @@
+/* cork-record: runs a command under the agent, experiments on it, and writes a trace. */
+#include "formats/base/text.h"
+#include "record/child.h"
+#include "record/session.h"
+#include "record/target_check.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* So that no file of Cork's takes the number of a standard stream that is closed. The command sees it closed.
+ */
+static void fill_standard_streams(void) {
+    int fd;
+    do fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0) close(fd);
+}
+
+static bool record(const struct options *options, struct launcher *launcher, int *status,
+                   struct error *error) {
+    if (!target_check(options, launcher->executable, error)) return false;
+    struct shm_owner memory;
+    struct output output = {.fd = -1};
+    bool worked = shm_owner_init(&memory, options, error) && launcher_prepare(launcher, memory.fd, error) &&
+                  output_open(&output, options->output, error);
+    if (worked) {
+        struct session session = {
+            .options = options, .launcher = launcher, .memory = &memory, .output = &output};
+        session_init(&session);
+        worked = session_run(&session, status, error);
+        if (session.journal.run) session_finish(&session);
+        session_deinit(&session);
+    }
+    output_close(&output);
+    shm_owner_deinit(&memory);
+    return worked;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    fill_standard_streams();
+    struct error error;
+    struct options options;
+    struct launcher launcher = {.failure_status = EXIT_CORK_FAILED};
+    int status = 0;
+
+    bool worked = options_init(&options, argv, &error);
+    if (worked && options.help)
+        options_print_help(stdout);
+    else if (worked && options.version)
+        puts(PROGRAM " " CORK_VERSION);
+    else if (worked)
+        worked = launcher_init(&launcher, options.command.items, &error) &&
+                 record(&options, &launcher, &status, &error);
+
+    launcher_deinit(&launcher);
+    options_deinit(&options);
+    if (worked) return child_pass_on(status);
+    say(PROGRAM, error.message);
+    return launcher.failure_status;
+}

@@ -1,0 +1,132 @@
+#include "record/options.h"
+
+#include "formats/base/arguments.h"
+#include "record/targets.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    OUTPUT,
+    TARGET,
+    SPEEDUPS,
+    ONLY,
+    SKIP,
+    INTERVAL,
+    SAMPLER,
+    NO_EXPERIMENTS,
+    REPEAT,
+    DURATION,
+    WARMUP,
+    LABEL,
+    SEED,
+    QUIET,
+    HELP,
+    VERSION
+};
+
+static const struct option_spec specs[] = {
+    [OUTPUT] = {"output", 'o', "FILE", "the trace (trace.zst); %p is the recorder's pid"},
+    [TARGET] = {"target", 0, "FILE:LINE", "try only this target; repeatable"},
+    [SPEEDUPS] = {"speedups", 0, "PCT,PCT", "try only these speedups (20,35,50,65,80)"},
+    [ONLY] = {"only", 0, "GLOB", "only these source files are yours; repeatable"},
+    [SKIP] = {"skip", 0, "GLOB", "these source files are not yours; repeatable"},
+    [INTERVAL] = {"interval", 0, "MS", "time between samples (1)"},
+    [SAMPLER] = {"sampler", 0, "KIND", "auto, perf or timer (auto)"},
+    [NO_EXPERIMENTS] = {"no-experiments", 0, NULL, "record without delaying anything"},
+    [REPEAT] = {"repeat", 0, "N", "run the command N times, or until it fails"},
+    [DURATION] = {"duration", 0, "S", "end each run after S seconds"},
+    [WARMUP] = {"warmup", 0, "S", "no experiments in a run's first S seconds"},
+    [LABEL] = {"label", 0, "KEY=VALUE", "keep this in the trace and its reports; repeatable"},
+    [SEED] = {"seed", 0, "N", "seed for the order of experiments"},
+    [QUIET] = {"quiet", 'q', NULL, "print errors only"},
+    [HELP] = {"help", 'h', NULL, "show this help"},
+    [VERSION] = {"version", 0, NULL, "show the version"},
+};
+
+static bool accept_speedups(struct options *options, const char *value, struct error *error) {
+    AUTO_FREE char *list = must_copy(value);
+    size_t had = options->speedups.count;
+    bool valid = true;
+    for (char *rest = list, *word; valid && (word = strsep(&rest, ","));) {
+        int64_t pct;
+        word[strcspn(word, "%")] = '\0';
+        valid = parse_integer(word, 0, 100, &pct, error);
+        if (valid && pct) vec_push(&options->speedups, (int)pct); /* baselines always run */
+    }
+    return (valid && options->speedups.count > had) ||
+           fail(error, "percentages from 1 to 100, such as 25,50");
+}
+
+static bool accept(void *context, size_t index, const char *value, struct error *error) {
+    enum { LONGEST_S = 1000000 };
+    struct options *options = context;
+    switch (index) {
+    case OUTPUT:
+        options->output = value;
+        return strcmp(value, "-") != 0 || fail(error, "a file name, since standard output is the command's");
+    case TARGET: vec_push(&options->targets, value); return target_pattern_is_valid(value, error);
+    case SPEEDUPS: return accept_speedups(options, value, error);
+    case ONLY: vec_push(&options->scope.only, value); return true;
+    case SKIP: vec_push(&options->scope.skip, value); return true;
+    case INTERVAL: return parse_duration(value, MILLISECOND, 0.1, 1000, &options->interval, error);
+    case SAMPLER:
+        options->sampler = value;
+        return !strcmp(value, "auto") || !strcmp(value, "perf") || !strcmp(value, "timer") ||
+               fail(error, "auto, perf or timer");
+    case NO_EXPERIMENTS: options->experiments = false; return true;
+    case REPEAT: return parse_integer(value, 1, 1000000, &options->repeat, error);
+    case DURATION: return parse_duration(value, SECOND, 0.001, LONGEST_S, &options->duration, error);
+    case WARMUP: return parse_duration(value, SECOND, 0, LONGEST_S, &options->warmup, error);
+    case LABEL:
+        vec_push(&options->labels, value);
+        return (*value != '=' && strchr(value, '=')) || fail(error, "KEY=VALUE, such as commit=3f2a1c");
+    case SEED: return parse_integer(value, 0, INT64_MAX, &options->seed, error);
+    case QUIET: options->quiet = true; return true;
+    case HELP: options->help = true; return true;
+    default: options->version = true; return true;
+    }
+}
+
+static const struct command_line command_line = {PROGRAM, specs, COUNT_OF(specs), true, accept};
+
+bool options_init(struct options *options, char **argv, struct error *error) {
+    *options = (struct options){.output = "trace.zst",
+                                .sampler = "auto",
+                                .interval = MILLISECOND,
+                                .repeat = 1,
+                                .seed = (time(NULL) ^ (int64_t)getpid() << 8) & INT32_MAX,
+                                .experiments = true};
+    if (!command_line_parse(&command_line, argv, options, &options->command, error)) return false;
+    if (!options->command.count && !options->help && !options->version)
+        return fail(error, "no command to record; run it as: " PROGRAM " [OPTION...] -- COMMAND [ARG...]");
+    vec_push(&options->command, NULL);
+    options->command.count--;
+
+    /* In this order, a few experiments already span the curve, and the speedup that ranks gets the most. */
+    static const int usual_speedups[] = {50, 80, 20, 50, 65, 35};
+    if (!options->speedups.count)
+        for (size_t i = 0; i < COUNT_OF(usual_speedups); i++) vec_push(&options->speedups, usual_speedups[i]);
+    return true;
+}
+
+void options_deinit(struct options *options) {
+    vec_deinit(&options->command);
+    vec_deinit(&options->targets);
+    vec_deinit(&options->labels);
+    vec_deinit(&options->speedups);
+    vec_deinit(&options->scope.only);
+    vec_deinit(&options->scope.skip);
+}
+
+void options_print_help(FILE *out) {
+    fputs("Usage: " PROGRAM " [OPTION...] [--] COMMAND [ARG...]\n"
+          "Runs COMMAND, tests what would happen if its lines were faster, and writes a\n"
+          "trace for cork-analyze. Build the program with -g.\n\n",
+          out);
+    command_line_print_options(&command_line, out);
+    fputs("\nExits as COMMAND does; or 125 for Cork's own failure before the start, 126 if\n"
+          "COMMAND cannot be run, and 127 if it is not found.\n",
+          out);
+}

@@ -1,0 +1,26 @@
+/* cork-record's command line. */
+#ifndef RECORD_OPTIONS_H
+#define RECORD_OPTIONS_H
+
+#include "record/code/scope.h"
+
+#include <stdio.h>
+
+#define PROGRAM "cork-record"
+
+struct options {
+    text_vec command; /* followed by NULL */
+    const char *output, *sampler;
+    text_vec targets, labels;
+    VEC(int) speedups;
+    struct scope scope;
+    int64_t interval, duration, warmup; /* a duration of 0 is no limit */
+    int64_t repeat, seed;
+    bool experiments, quiet, help, version;
+};
+
+bool options_init(struct options *options, char **argv, struct error *error);
+void options_deinit(struct options *options);
+void options_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,67 @@
+#include "record/pace.h"
+
+#include <string.h>
+
+#define GAP_TICK (20 * MILLISECOND)
+#define SETTLE (15 * MILLISECOND)
+#define SHORTEST_WINDOW (40 * MILLISECOND)
+/* Windows hold several visits while that takes no longer than this, and otherwise two. */
+#define COMFORTABLE_WINDOW (200 * MILLISECOND)
+#define LONGEST_GAP (10 * SECOND)
+
+void pace_deinit(struct pace *pace) {
+    vec_deinit(&pace->points);
+}
+
+void pace_visit(struct pace *pace, const struct trace_visit *visit) {
+    struct point_pace *point = vec_at(&pace->points, (size_t)visit->point);
+    if (visit->mark != MARK_PROGRESS) {
+        point->has_requests = true;
+        point->in_flight += visit->mark == MARK_BEGIN ? visit->count : -visit->count;
+    }
+    if (visit->mark == MARK_BEGIN) return;
+    point->marks++;
+    if (visit->time <= point->last_time) return;
+    if (point->last_time && visit->time / GAP_TICK != point->last_time / GAP_TICK)
+        point->gaps[point->gap_count++ % PACE_GAPS] = visit->time - point->last_time;
+    point->last_time = visit->time;
+}
+
+void pace_new_run(struct pace *pace) {
+    vec_each (point, &pace->points) point->last_time = point->in_flight = 0;
+}
+
+static int ascending(const void *a, const void *b) {
+    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* 0 if the point is not being visited. */
+static int64_t usual_gap(const struct point_pace *point, int64_t now) {
+    size_t count = MIN(point->gap_count, PACE_GAPS);
+    if (!count || !point->last_time) return 0;
+    int64_t gaps[PACE_GAPS];
+    memcpy(gaps, point->gaps, sizeof gaps);
+    qsort(gaps, count, sizeof *gaps, ascending);
+    int64_t gap = gaps[count / 2];
+    return gap < LONGEST_GAP && now - point->last_time < 4 * gap + SECOND / 2 ? gap : 0;
+}
+
+uint32_t pace_lead(const struct pace *pace, int64_t now) {
+    uint32_t lead = 0;
+    for (uint32_t id = 1; id < pace->points.count; id++)
+        if (usual_gap(&pace->points.items[id], now) &&
+            (!lead || pace->points.items[id].marks > pace->points.items[lead].marks))
+            lead = id;
+    return lead;
+}
+
+struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, int64_t now) {
+    int64_t gap = lead ? usual_gap(&pace->points.items[lead], now) : 0;
+    /* Slower points are served too, as long as that keeps slices short. */
+    vec_each (point, &pace->points) {
+        int64_t other = usual_gap(point, now);
+        if (other < COMFORTABLE_WINDOW / 2) gap = MAX(gap, other);
+    }
+    int64_t measure = MAX(MIN(4 * gap, COMFORTABLE_WINDOW), 2 * gap);
+    return (struct slice_lengths){SETTLE, MAX(measure, SHORTEST_WINDOW), 3 * gap + 10 * MILLISECOND};
+}

@@ -1,0 +1,39 @@
+/* Follows how often points are visited, which decides how long a slice must be. Pure. */
+#ifndef RECORD_PACE_H
+#define RECORD_PACE_H
+
+#include "formats/base/vec.h"
+#include "formats/trace/records.h"
+
+enum { PACE_GAPS = 9 };
+
+struct point_pace {
+    int64_t marks, last_time, in_flight;
+    bool has_requests;
+    /* The latest gaps between visits that spanned a tick of a slow clock. Visits that come in bursts are as
+     * far apart as their bursts, by this measure. */
+    int64_t gaps[PACE_GAPS];
+    size_t gap_count;
+};
+
+/* Starts zeroed. */
+struct pace {
+    VEC(struct point_pace) points;
+};
+
+struct slice_lengths {
+    int64_t settle, measure;
+    int64_t tail; /* how long past its window a slice may wait for the visit that closes it */
+};
+
+void pace_deinit(struct pace *pace);
+void pace_visit(struct pace *pace, const struct trace_visit *visit);
+void pace_new_run(struct pace *pace);
+
+/* The point that steers the experiments: the busiest of those still being visited. 0 is the tree's CPU work.
+ */
+uint32_t pace_lead(const struct pace *pace, int64_t now);
+
+struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, int64_t now);
+
+#endif

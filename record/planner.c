@@ -1,0 +1,95 @@
+#include "record/planner.h"
+
+#include "analyze/estimate/random.h"
+
+#include <math.h>
+
+/* Experiments spread over more targets than this would say nothing about any of them. */
+enum { SHORTLIST = 12, JUDGED_AFTER = 4 };
+
+void planner_deinit(struct planner *planner) {
+    vec_each (candidate, &planner->candidates) vec_deinit(&candidate->effects);
+    vec_deinit(&planner->candidates);
+}
+
+void planner_saw(struct planner *planner, uint32_t target, int64_t time) {
+    vec_at(&planner->candidates, target)->time += (double)time;
+}
+
+void planner_learn(struct planner *planner, uint32_t target, struct effect effect) {
+    struct candidate *candidate = vec_at(&planner->candidates, target);
+    vec_push(&candidate->effects, effect);
+    /* A fit costs more as effects pile up, and changes less. */
+    if (candidate->effects.count < candidate->fitted + candidate->fitted / 8) return;
+    struct curve curve;
+    curve_init(&curve, candidate->effects.items, candidate->effects.count);
+    candidate->fitted = curve.experiments;
+    candidate->cautious = curve_cautious_gain_pct(&curve);
+    candidate->hopeful = curve.headline_gain_pct.high * HEADLINE_SPEEDUP_PCT / curve.headline_speedup_pct;
+    curve_deinit(&curve);
+}
+
+/* What the target might still be worth. Its share of the time bounds that, until experiments do better. */
+static double promise_of(const struct candidate *candidate, int64_t elapsed) {
+    double by_share = HEADLINE_SPEEDUP_PCT * fmin(candidate->time / (double)elapsed, 1);
+    if (candidate->fitted < JUDGED_AFTER) return by_share;
+    return fmax(fmin(candidate->hopeful, fmax(by_share, candidate->cautious)), by_share / 20);
+}
+
+struct contender {
+    uint32_t target;
+    double promise;
+};
+
+static int by_promise(const void *left, const void *right) {
+    const struct contender *a = left, *b = right;
+    return a->promise != b->promise ? ORDER(b->promise, a->promise) : ORDER(a->target, b->target);
+}
+
+static uint32_t most_owed(const struct planner *planner, int64_t elapsed) {
+    VEC(struct contender) contenders = {0};
+    for (uint32_t target = 0; target < planner->candidates.count; target++) {
+        const struct candidate *candidate = &planner->candidates.items[target];
+        if (candidate->time > 0)
+            vec_push(&contenders,
+                     (struct contender){target, planner->try_all ? 1 : promise_of(candidate, elapsed)});
+    }
+    vec_sort(&contenders, by_promise);
+    if (!planner->try_all) contenders.count = MIN(contenders.count, SHORTLIST);
+
+    uint32_t best = 0;
+    double best_claim = 0;
+    vec_each (contender, &contenders) {
+        double claim =
+            pow(contender->promise, 0.7) / (double)(planner->candidates.items[contender->target].chosen + 1);
+        if (claim <= best_claim) continue;
+        best = contender->target;
+        best_claim = claim;
+    }
+    vec_deinit(&contenders);
+    return best;
+}
+
+bool planner_choose(struct planner *planner, int64_t elapsed, struct choice *choice) {
+    uint32_t target = most_owed(planner, MAX(elapsed, 1));
+    if (!target) return false;
+    struct candidate *candidate = &planner->candidates.items[target];
+    /* Each order is followed by its mirror image, so that drift cancels. */
+    bool mirrored = candidate->chosen % 2;
+    candidate->last_began_sped_up =
+        mirrored ? !candidate->last_began_sped_up : random_below(&planner->random, 2);
+    *choice = (struct choice){target, planner->speedups[candidate->chosen++ % planner->speedup_count],
+                              candidate->last_began_sped_up};
+    return true;
+}
+
+uint32_t planner_leader(const struct planner *planner) {
+    uint32_t leader = 0;
+    double best = 0;
+    for (uint32_t target = 0; target < planner->candidates.count; target++) {
+        if (planner->candidates.items[target].cautious <= best) continue;
+        leader = target;
+        best = planner->candidates.items[target].cautious;
+    }
+    return leader;
+}

@@ -1,0 +1,126 @@
+#include "record/session.h"
+
+#include "record/child.h"
+#include "record/messages.h"
+
+#include <sys/wait.h>
+
+/* Rings are drained more often while they fill fast, and while new code needs its tables. */
+#define LONGEST_NAP (10 * MILLISECOND)
+#define SHORTEST_NAP (MILLISECOND / 2)
+#define STATUS_PERIOD (250 * MILLISECOND)
+#define GRACE (2 * SECOND) /* between SIGTERM and SIGKILL */
+
+struct run {
+    struct child child;
+    int64_t start, nap, status_shown_at;
+    int last_stop_signal;
+};
+
+static int64_t now_in(const struct session *session) {
+    return shm_now(&session->memory->clock);
+}
+
+void session_init(struct session *session) {
+    struct shm *shm = session->memory->shm;
+    session->catalog = (struct catalog){.scope = &session->options->scope};
+    session->journal = (struct journal){.catalog = &session->catalog,
+                                        .options = session->options,
+                                        .clock = &session->memory->clock,
+                                        .sampler = session->memory->sampler};
+    journal_init(&session->journal, session->output->fd);
+    experimenter_init(&session->experimenter, shm, &session->journal, session->options);
+    session->drain = (struct drain){.shm = shm,
+                                    .journal = &session->journal,
+                                    .code = code_map_create(shm, &session->catalog),
+                                    .experimenter = &session->experimenter};
+    status_line_init(&session->status_line, !session->options->quiet);
+}
+
+void session_deinit(struct session *session) {
+    code_map_destroy(session->drain.code);
+    drain_deinit(&session->drain);
+    experimenter_deinit(&session->experimenter);
+    journal_deinit(&session->journal);
+    catalog_deinit(&session->catalog);
+}
+
+static void stop_when_due(struct session *session, struct run *run, int64_t now) {
+    int64_t overdue = now - run->start - session->options->duration;
+    int signal = overdue >= GRACE ? SIGKILL : SIGTERM;
+    if (!session->options->duration || overdue < 0 || signal == run->last_stop_signal) return;
+    experimenter_end_run(&session->experimenter, now);
+    run->last_stop_signal = signal;
+    child_signal_tree(&run->child, signal);
+}
+
+/* Returns how long to sleep. */
+static int64_t step(struct session *session, struct run *run) {
+    int64_t now = now_in(session);
+    session->memory->shm->heartbeat = now;
+    uint32_t locations = interned_count(&session->catalog.locations);
+    int fullest_pct = drain_rings(&session->drain, now);
+    bool eager = fullest_pct > 20 || locations != interned_count(&session->catalog.locations);
+    run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
+
+    now = now_in(session);
+    stop_when_due(session, run, now);
+    int64_t due = experimenter_step(&session->experimenter, now);
+    journal_step(&session->journal, now);
+    /* With nowhere to write, the program may as well run at full speed. */
+    if (session->journal.failed) {
+        experimenter_end_run(&session->experimenter, now);
+        session->memory->shm->closed = true;
+    }
+    if (session->status_line.enabled && now - run->status_shown_at >= STATUS_PERIOD) {
+        AUTO_FREE char *status = messages_status(session, now);
+        status_line_show(&session->status_line, status);
+        run->status_shown_at = now;
+    }
+    if (!session->experimenter.running.id && code_map_work_ahead(session->drain.code)) return 0;
+    return MAX(MIN(due - now_in(session), run->nap), 0);
+}
+
+static void watch(struct session *session, struct run *run) {
+    struct journal *journal = &session->journal;
+    journal->run++;
+    JOURNAL(journal, RUN, run, run->start);
+    journal_flush(journal, run->start);
+    experimenter_begin_run(&session->experimenter, run->start);
+
+    while (!run->child.ended) child_wait(&run->child, step(session, run), &session->status_line);
+
+    int64_t now = now_in(session);
+    int status = run->child.status;
+    experimenter_end_run(&session->experimenter, now);
+    drain_rings(&session->drain, now);
+    JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+            WIFSIGNALED(status) ? WTERMSIG(status) : 0, run->last_stop_signal != 0);
+    journal_flush(journal, now);
+}
+
+bool session_run(struct session *session, int *status, struct error *error) {
+    bool started = true, go_on = true;
+    while (go_on && session->journal.run < session->options->repeat) {
+        struct run run = {.start = now_in(session), .nap = SHORTEST_NAP};
+        session->memory->shm->heartbeat = run.start;
+        started = launcher_start(session->launcher, &run.child.pid, error);
+        if (!started) break;
+        output_publish(session->output);
+        watch(session, &run);
+        *status = run.last_stop_signal ? 0 : run.child.status;
+        go_on = !*status && !run.child.interrupted;
+    }
+    status_line_hide(&session->status_line);
+    return started;
+}
+
+void session_finish(struct session *session) {
+    int64_t now = now_in(session);
+    session->memory->shm->closed = true;
+    drain_rings(&session->drain, now);
+    messages_write_notes(session);
+    JOURNAL(&session->journal, END, end, now);
+    journal_flush(&session->journal, now);
+    messages_print_closing(session, now);
+}

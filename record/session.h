@@ -1,0 +1,35 @@
+/* One recording: all of its parts, and the loop that drives them while the command runs. */
+#ifndef RECORD_SESSION_H
+#define RECORD_SESSION_H
+
+#include "record/drain.h"
+#include "record/launch.h"
+#include "record/output.h"
+#include "record/shm_owner.h"
+#include "record/status_line.h"
+
+struct session {
+    const struct options *options;
+    struct launcher *launcher;
+    struct shm_owner *memory;
+    struct output *output;
+
+    struct catalog catalog;
+    struct journal journal;
+    struct experimenter experimenter;
+    struct drain drain;
+    struct status_line status_line;
+};
+
+/* Takes `session` with its first four members set. */
+void session_init(struct session *session);
+void session_deinit(struct session *session);
+
+/* Runs the command as often as was asked, and sets *status as waitpid would. Fails if it could not be
+ * started. */
+bool session_run(struct session *session, int *status, struct error *error);
+
+/* Ends the trace, after any notes. */
+void session_finish(struct session *session);
+
+#endif

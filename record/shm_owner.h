@@ -1,0 +1,22 @@
+/* Creates the shared memory, and decides how the agents will sample and tell the time. */
+#ifndef RECORD_SHM_OWNER_H
+#define RECORD_SHM_OWNER_H
+
+#include "record/options.h"
+#include "record/shm.h"
+
+struct shm_owner {
+    struct shm *shm;
+    int fd;
+    int perf_fd;    /* held open, since opening the first perf event on a machine is slow */
+    int perf_errno; /* why perf was refused, or 0 */
+    struct shm_clock clock;
+    const char *sampler;
+};
+
+bool shm_owner_init(struct shm_owner *owner, const struct options *options, struct error *error);
+
+/* Agents that outlive this stand down. */
+void shm_owner_deinit(struct shm_owner *owner);
+
+#endif

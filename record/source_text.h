@@ -1,0 +1,25 @@
+/* Copies the text of sampled functions into the trace, so that a report needs no sources. */
+#ifndef RECORD_SOURCE_TEXT_H
+#define RECORD_SOURCE_TEXT_H
+
+#include "formats/trace/writer.h"
+#include "record/code/catalog.h"
+
+struct source_file {
+    bool tried;
+    VEC(char *) lines; /* NULL once written */
+};
+
+/* Starts zeroed. */
+struct source_text {
+    VEC(struct source_file) files;
+    int64_t lines_written;
+};
+
+void source_text_deinit(struct source_text *source);
+
+/* Writes the lines of the location's function that are not in the trace yet. */
+void source_text_write(struct source_text *source, struct trace_writer *writer, const struct catalog *catalog,
+                       const struct catalog_location *location);
+
+#endif

@@ -1,0 +1,129 @@
+#include "record/target_check.h"
+
+#include "formats/base/text.h"
+#include "record/code/module.h"
+#include "record/code/unit.h"
+#include "record/targets.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+static bool loads_code(const char *import) {
+    static const char *const prefixes[] = {"dlopen",      "dlmopen", "exec", "fexecve",
+                                           "posix_spawn", "system",  "popen"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(import, prefixes[i])) return true;
+    return false;
+}
+
+/* Whether the user's code may be anywhere but in this file. */
+static bool reaches_other_code(Elf *elf) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header)) continue;
+        GElf_Dyn entry;
+        for (int i = 0; header.sh_type == SHT_DYNAMIC && gelf_getdyn(elf_getdata(section, NULL), i, &entry);
+             i++) {
+            const char *library =
+                entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            if (library && !is_toolchain_library(library)) return true;
+        }
+        GElf_Sym symbol;
+        for (int i = 0; header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &symbol);
+             i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx == SHN_UNDEF && loads_code(name)) return true;
+        }
+    }
+    return false;
+}
+
+struct search {
+    const struct scope *scope;
+    const char *file;
+    int64_t line, nearest_line;
+    bool has_file, in_scope, is_main_source;
+    struct spelling spelling;
+};
+
+static void search_lines(struct search *search, Dwarf_Die *unit, const char *name) {
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dwarf_getsrclines(unit, &lines, &count)) return;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(lines, i);
+        int line;
+        if (dwarf_linesrc(row, NULL, NULL) != name || dwarf_lineno(row, &line) || line <= 0) continue;
+        if (!search->nearest_line || llabs(line - search->line) < llabs(search->nearest_line - search->line))
+            search->nearest_line = line;
+    }
+}
+
+static void search_unit(struct search *search, Dwarf_Die *unit) {
+    Dwarf_Files *files;
+    size_t count;
+    if (dwarf_getsrcfiles(unit, &files, &count)) return;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = dwarf_filesrc(files, i, NULL, NULL);
+        if (!name) continue;
+        spelling_offer(&search->spelling, path_base_name(name));
+        if (strcmp(path_base_name(name), search->spelling.word) != 0) continue;
+        AUTO_FREE char *path = unit_path(unit, name);
+        if (!path_ends_with(path, search->file)) continue;
+        search->has_file = true;
+        search->in_scope |= scope_has_file(search->scope, path);
+        search->is_main_source |=
+            dwarf_diename(unit) && path_ends_with(dwarf_diename(unit), search->spelling.word);
+        search_lines(search, unit, name);
+    }
+}
+
+static bool check_one(const struct options *options, const struct module *module, const char *pattern,
+                      struct error *error) {
+    struct search search = {.scope = &options->scope};
+    AUTO_FREE char *file = target_pattern_file(pattern, &search.line);
+    if (!file) return true;
+    search.file = file;
+    search.spelling.word = path_base_name(file);
+
+    Dwarf_Die unit;
+    Dwarf *dwarf = module_dwarf(module);
+    for (Dwarf_CU *cu = NULL; dwarf && !(search.in_scope && search.nearest_line == search.line) &&
+                              !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
+        search_unit(&search, &unit);
+
+    const char *program = options->command.items[0];
+    if (search.has_file && !search.in_scope)
+        return fail(
+            error,
+            "--target %s is in a file that is out of scope; choose it with --only, and do not --skip it",
+            pattern);
+    if (search.nearest_line == search.line) return true;
+    if (!search.is_main_source && reaches_other_code(module_elf(module))) return true;
+    if (!dwarf)
+        return fail(error, "--target %s cannot be found, as %s has no debug information; build it with -g",
+                    pattern, program);
+    if (search.nearest_line)
+        return fail(error, "--target %s is a line with no code; the nearest with code is %s:%d", pattern,
+                    file, (int)search.nearest_line);
+    if (search.spelling.best && !search.has_file)
+        return fail(error, "--target %s names no source file of %s; did you mean %s:%d?", pattern, program,
+                    search.spelling.best, (int)search.line);
+    return fail(error,
+                "--target %s names no code in %s; check the name, or leave --target out to try every line",
+                pattern, program);
+}
+
+bool target_check(const struct options *options, const char *executable, struct error *error) {
+    if (!options->targets.count) return true;
+    struct catalog catalog = {.scope = &options->scope};
+    AUTO_FREE char *path = realpath(executable, NULL);
+    struct module *module =
+        module_create(&catalog, path ? path : executable, open(executable, O_RDONLY | O_CLOEXEC));
+    bool found = true;
+    vec_each (pattern, &options->targets)
+        found = found && (!module_elf(module) || check_one(options, module, *pattern, error));
+    module_destroy(module);
+    catalog_deinit(&catalog);
+    return found;
+}

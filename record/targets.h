@@ -1,0 +1,41 @@
+/* The things that an experiment can speed up, and which locations each one covers. */
+#ifndef RECORD_TARGETS_H
+#define RECORD_TARGETS_H
+
+#include "formats/trace/records.h"
+#include "record/code/catalog.h"
+
+struct target {
+    enum target_kind kind;
+    uint32_t file, line;    /* for a line */
+    uint32_t function_name; /* for a function */
+};
+
+/* Zero it, and set the catalog. Targets are numbered from 1. */
+struct targets {
+    const struct catalog *catalog;
+    struct interner names;
+    VEC(struct target) all;
+    VEC(uint32_t) by_location;
+};
+
+void targets_deinit(struct targets *targets);
+
+/* The target that a stack's time belongs to: its innermost in-scope line, or function if that has no lines. 0
+ * if there is none. */
+uint32_t targets_owner(struct targets *targets, uint32_t stack);
+
+bool targets_cover(const struct targets *targets, uint32_t target, uint32_t location);
+
+static inline const char *targets_name(const struct targets *targets, uint32_t target) {
+    return interned_key(&targets->names, target);
+}
+
+/* A pattern is what --target takes. */
+bool target_pattern_is_valid(const char *pattern, struct error *error);
+bool target_pattern_matches(const char *pattern, const char *name);
+
+/* Splits FILE:LINE. Returns the file, for the caller to free, or NULL if the pattern is something else. */
+char *target_pattern_file(const char *pattern, int64_t *line);
+
+#endif
