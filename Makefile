@@ -1,0 +1,105 @@
+# Cork. Everything that is built goes under build/, laid out as it is installed.
+#
+#   make deps       install the distribution's packages
+#   make            build cork-record, its agent and cork-analyze
+#   make demo       profile an example, leaving a report and charts in build/demo
+#   make test       run the tests
+#   make lint       check formatting, and run the linters with warnings as errors
+#   make install    copy to $(DESTDIR)$(PREFIX)
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
+COMMON_FLAGS := -std=gnu11 -I. $(WARNINGS)
+POSIX_FLAGS := -D_POSIX_C_SOURCE=200809L
+LINUX_FLAGS := -D_GNU_SOURCE
+# Wrappers find their callers through their own frames, so no call may replace one. Fortified and large-file
+# headers would rename the functions that they define.
+AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+	-fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -fno-sanitize=all
+
+# Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
+MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
+LIBRARY_FLAGS = $(shell pkg-config --cflags libzstd $(MSGPACK))
+TRACE_LIBS = $(shell pkg-config --libs libzstd $(MSGPACK)) -lm
+ANALYZE_LIBS = $(TRACE_LIBS) -lcsv
+RECORD_LIBS = $(TRACE_LIBS) -ldw -lelf -liberty
+
+sources = $(wildcard $(addsuffix /*.c,$(1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+SHARED_SOURCES := $(call sources,formats/base formats/trace analyze/estimate)
+ANALYZE_SOURCES := $(call sources,formats analyze analyze/render)
+RECORD_SOURCES := $(call sources,record record/code)
+AGENT_SOURCES := $(call sources,record/agent)
+
+RECORD := $(BUILD)/bin/cork-record
+ANALYZE := $(BUILD)/bin/cork-analyze
+AGENT := $(BUILD)/lib/cork/libcork-agent.so
+HEADER := $(BUILD)/include/cork.h
+
+.PHONY: all deps demo install clean
+.DELETE_ON_ERROR:
+all: $(RECORD) $(ANALYZE) $(AGENT) $(HEADER)
+
+# With `deps` among the goals, nothing else starts until it is done, even under -j.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS)
+$(BUILD)/obj/record/%.o: PART_FLAGS = $(LINUX_FLAGS)
+$(BUILD)/obj/record/agent/%.o: PART_FLAGS = $(AGENT_FLAGS)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c $< -o $@
+
+$(RECORD): $(call objects,$(RECORD_SOURCES) $(SHARED_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RECORD_LIBS) -o $@
+
+$(ANALYZE): $(call objects,$(ANALYZE_SOURCES) $(SHARED_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZE_LIBS) -o $@
+
+# Bound at load time, since binding a symbol is not safe in a signal handler.
+$(AGENT): $(call objects,$(AGENT_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now,-z,defs $^ -pthread -ldl -o $@
+
+$(HEADER): share/include/cork.h
+	install -D -m 644 $< $@
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
+	libiberty-dev gnuplot-nox fonts-dejavu-core
+TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux
+LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
+SUDO = $(shell [ "$$(id -u)" = 0 ] || echo sudo)
+
+deps:
+	@command -v apt-get >/dev/null || { echo "make deps needs apt-get. Install your distribution's" \
+		"equivalents of: $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)" >&2; exit 1; }
+	@missing=$$(for package in $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES); do \
+		dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done); \
+	[ -z "$$missing" ] || { $(SUDO) apt-get update && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
+
+DEMO := $(BUILD)/demo
+demo: all
+	@mkdir -p $(DEMO)
+	$(CC) -O2 -g -pthread -I$(BUILD)/include share/examples/thumbnails.c -o $(DEMO)/thumbnails
+	$(RECORD) -o $(DEMO)/trace.zst -- $(DEMO)/thumbnails 12
+	$(ANALYZE) $(DEMO)/trace.zst --csv $(DEMO) --gnuplot $(DEMO) > $(DEMO)/report.txt
+	@echo; cat $(DEMO)/report.txt; echo; echo "The report, tables and charts are in $(DEMO)/"
+
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(RECORD) $(ANALYZE)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork" $(AGENT)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(HEADER)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cork/examples" share/examples/*.c
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

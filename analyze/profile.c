@@ -1,0 +1,49 @@
+#include "analyze/profile.h"
+
+const char *const metric_names[] = {"throughput", "latency"};
+
+void profile_deinit(struct profile *profile) {
+    free(profile->origin.command);
+    free(profile->origin.sampler);
+    free(profile->origin.host);
+    interner_deinit(&profile->labels);
+    interner_deinit(&profile->notes);
+    interner_deinit(&profile->texts);
+    interner_deinit(&profile->target_names);
+    interner_deinit(&profile->point_names);
+    interner_deinit(&profile->source_places);
+    vec_deinit(&profile->targets);
+    vec_deinit(&profile->points);
+    vec_deinit(&profile->experiments);
+    vec_deinit(&profile->rows);
+    vec_deinit(&profile->source_texts);
+}
+
+uint32_t profile_target(struct profile *profile, enum target_kind kind, const char *name) {
+    uint32_t id = intern_text(&profile->target_names, name);
+    if (id >= profile->targets.count)
+        *vec_at(&profile->targets, id) =
+            (struct profile_target){.name = interned_key(&profile->target_names, id), .kind = kind};
+    return id;
+}
+
+uint32_t profile_point(struct profile *profile, const char *name) {
+    uint32_t id = intern_text(&profile->point_names, name);
+    vec_at(&profile->points, id)->name = interned_key(&profile->point_names, id);
+    return id;
+}
+
+uint32_t profile_text(struct profile *profile, const char *text) {
+    return *text ? intern_text(&profile->texts, text) : 0;
+}
+
+void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text) {
+    uint32_t place[] = {path, line};
+    *vec_at(&profile->source_texts, intern(&profile->source_places, place, sizeof place)) =
+        profile_text(profile, text);
+}
+
+const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line) {
+    uint32_t place[] = {path, line}, id = intern_find(&profile->source_places, place, sizeof place);
+    return id ? profile_text_of(profile, profile->source_texts.items[id]) : "";
+}

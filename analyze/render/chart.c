@@ -1,0 +1,46 @@
+#include "analyze/render/chart.h"
+
+#include "formats/base/text.h"
+#include "formats/gnuplot.h"
+
+#include <math.h>
+
+/* These stay apart for colour-blind readers. */
+const char *chart_colour(enum verdict verdict) {
+    static const char *const colours[] = {[VERDICT_UNSURE] = "#8c959f",
+                                          [VERDICT_HELPS] = "#0072b2",
+                                          [VERDICT_NO_EFFECT] = "#c98a00",
+                                          [VERDICT_HURTS] = "#c0392b"};
+    return colours[verdict];
+}
+
+double chart_tic_step(double span) {
+    double rough = span / 6, unit = pow(10, floor(log10(rough)));
+    return unit * (rough <= unit ? 1 : rough <= 2 * unit ? 2 : rough <= 5 * unit ? 5 : 10);
+}
+
+void chart_label(const struct chart *chart, const char *text, size_t width, const char *place) {
+    AUTO_FREE char *fitted = text_shortened(text, width);
+    fputs("set label ", chart->script);
+    gnuplot_text(chart->script, fitted);
+    fprintf(chart->script, " %s noenhanced front\n", place);
+}
+
+void chart_begin(const struct chart *chart, int height, const char *title) {
+    const struct profile *profile = chart->report->profile;
+    gnuplot_begin(chart->script, chart->name, CHART_WIDTH, height);
+    fputs("set border 3 linecolor rgb '" CHART_MUTED "'\n"
+          "set tics nomirror out scale 0.4 textcolor rgb '" CHART_MUTED "'\n"
+          "unset key\n",
+          chart->script);
+
+    AUTO_FREE char *command = text_shortened(profile->origin.command ? profile->origin.command : "", 60);
+    AUTO_FREE char *details = must_format("%s  ·  %.1f s, %zu experiments  ·  ranges are 95%% intervals",
+                                          command, profile->elapsed / SECOND, chart->section->experiments);
+    AUTO_FREE char *title_place =
+        must_format("at screen 0.02, %f font large textcolor rgb '" CHART_INK "'", 1 - 24.0 / height);
+    AUTO_FREE char *details_place =
+        must_format("at screen 0.02, %f textcolor rgb '" CHART_MUTED "'", 1 - 48.0 / height);
+    chart_label(chart, title, 85, title_place);
+    chart_label(chart, details, 125, details_place);
+}

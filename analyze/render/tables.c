@@ -1,0 +1,136 @@
+#include "analyze/render/tables.h"
+
+#include "formats/base/output_file.h"
+#include "formats/csv_table.h"
+
+#include <math.h>
+
+static void section_cells(struct csv_table *table, const struct section *section) {
+    csv_text(table, section->name);
+    csv_text(table, metric_names[section->metric]);
+}
+
+static void target_cells(struct csv_table *table, const struct profile_target *target) {
+    csv_text(table, target->name);
+    csv_text(table, target_kind_names[target->kind]);
+}
+
+static void interval_cells(struct csv_table *table, bool known, struct interval interval, int decimals) {
+    csv_number(table, known ? interval.value : NAN, decimals);
+    csv_number(table, known ? interval.low : NAN, decimals);
+    csv_number(table, known ? interval.high : NAN, decimals);
+}
+
+static void target_rows(struct csv_table *table, const struct report *report, const struct section *section) {
+    (void)report;
+    vec_each (finding, &section->findings) {
+        const struct curve *curve = &finding->curve;
+        bool tried = curve->experiments > 0;
+        csv_number(table, (double)finding->rank, 0);
+        section_cells(table, section);
+        target_cells(table, finding->target);
+        csv_text(table, finding->function);
+        csv_number(table, finding->time_pct, 2);
+        interval_cells(table, tried, curve->slope, 4);
+        csv_number(table, tried ? curve->best_gain_pct : NAN, 2);
+        csv_text(table, verdict_names[finding->verdict]);
+        csv_number(table, tried ? (double)curve->headline_speedup_pct : NAN, 0);
+        interval_cells(table, tried, curve->headline_gain_pct, 2);
+        csv_number(table, tried && curve->shape.knee_pct < MAX_SPEEDUP_PCT ? curve->shape.knee_pct : NAN, 0);
+        csv_number(table, (double)curve->experiments, 0);
+        csv_text(table, finding->source);
+        csv_end_row(table);
+    }
+}
+
+static void curve_rows(struct csv_table *table, const struct report *report, const struct section *section) {
+    (void)report;
+    vec_each (finding, &section->findings) {
+        vec_each (level, &finding->curve.levels) {
+            section_cells(table, section);
+            target_cells(table, finding->target);
+            csv_number(table, level->speedup_pct, 0);
+            interval_cells(table, true, level->gain_pct, 2);
+            csv_number(table, (double)level->experiments, 0);
+            csv_end_row(table);
+        }
+    }
+}
+
+static void slice_row(struct csv_table *table, const struct section *section, const struct profile *profile,
+                      size_t number, const struct profile_row *row) {
+    const struct profile_experiment *experiment = &profile->experiments.items[number];
+    struct reading reading = row->reading;
+    double visits = visits_of(row->point, reading.units);
+    bool is_latency = row->metric == METRIC_LATENCY;
+    csv_number(table, experiment->run, 0);
+    csv_number(table, (double)number + 1, 0);
+    csv_number(table, row->slice, 0);
+    section_cells(table, section);
+    target_cells(table, &profile->targets.items[experiment->target]);
+    csv_number(table, row->speedup_pct, 0);
+    csv_number(table, (double)row->start / SECOND, 6);
+    csv_number(table, (double)row->duration / MILLISECOND, 3);
+    csv_number(table, (double)row->delay / MILLISECOND, 3);
+    csv_number(table, visits, row->point == CPU_WORK_POINT ? 3 : is_latency);
+    csv_number(table, visits ? reading.virtual_span / MILLISECOND : NAN, 3);
+    csv_number(table, visits / reading.virtual_span * SECOND, 3);
+    csv_number(table, is_latency ? reading.time / reading.virtual_span : NAN, 4);
+    csv_number(table, is_latency ? reading.time / visits / MILLISECOND : NAN, 6);
+    csv_number(table, experiment->usable, 0);
+    csv_end_row(table);
+}
+
+static void experiment_rows(struct csv_table *table, const struct report *report,
+                            const struct section *section) {
+    const struct profile *profile = report->profile;
+    for (size_t number = 0; number < profile->experiments.count; number++) {
+        const struct profile_experiment *experiment = &profile->experiments.items[number];
+        for (size_t i = 0; i < experiment->row_count; i++) {
+            const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
+            if (row->point == section->point && row->metric == section->metric)
+                slice_row(table, section, profile, number, row);
+        }
+    }
+}
+
+static void point_rows(struct csv_table *table, const struct report *report, const struct section *section) {
+    (void)report;
+    section_cells(table, section);
+    csv_number(table, section->visits, 0);
+    csv_number(table, section->rate_per_s, 3);
+    csv_number(table, section->mean_in_flight, 4);
+    csv_number(table, section->mean_latency_ms, 6);
+    interval_cells(table, false, (struct interval){0}, 0); /* percentiles need requests with ids */
+    csv_end_row(table);
+}
+
+static const struct {
+    const char *name, *header;
+    void (*rows)(struct csv_table *table, const struct report *report, const struct section *section);
+} tables[] = {
+    {"targets.csv",
+     "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,"
+     "speedup_pct,gain_pct,gain_low_pct,gain_high_pct,knee_pct,experiments,source",
+     target_rows},
+    {"curves.csv", "point,metric,target,kind,speedup_pct,gain_pct,gain_low_pct,gain_high_pct,experiments",
+     curve_rows},
+    {"experiments.csv",
+     "run,experiment,slice,point,metric,target,kind,speedup_pct,start_s,duration_ms,delay_ms,visits,"
+     "virtual_ms,rate_per_s,mean_in_flight,mean_latency_ms,complete",
+     experiment_rows},
+    {"points.csv", "point,metric,visits,rate_per_s,mean_in_flight,mean_latency_ms,p50_ms,p90_ms,p99_ms",
+     point_rows},
+};
+
+bool tables_write(const char *folder, const struct report *report, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        struct output_file file;
+        if (!output_file_open(&file, folder, tables[i].name, error)) return false;
+        struct csv_table table;
+        csv_table_init(&table, file.stream, tables[i].header);
+        vec_each (section, &report->sections) tables[i].rows(&table, report, section);
+        if (!output_file_commit(&file, error)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,46 @@
+/* The one report model. Every output renders this, so they cannot disagree. */
+#ifndef ANALYZE_REPORT_H
+#define ANALYZE_REPORT_H
+
+#include "analyze/estimate/curve.h"
+#include "analyze/profile.h"
+
+struct finding {
+    const struct profile_target *target;
+    const char *function, *source; /* "" if unknown */
+    char *label;                   /* the shortest form of its name that tells it from the others */
+    size_t rank;                   /* within its kind */
+    double time_pct;
+    struct curve curve; /* has no experiments if the target was never tried */
+    enum verdict verdict;
+};
+
+/* What was found for one point and metric. Figures that are unknown are NAN. */
+struct section {
+    uint32_t point;
+    const char *name;
+    enum metric metric;
+    double visits, rate_per_s, mean_in_flight, mean_latency_ms;
+    size_t experiments;
+    bool is_measured;             /* it was visited often enough for a fair part of the experiments */
+    VEC(struct finding) findings; /* by kind, then rank */
+};
+
+struct report {
+    const struct profile *profile;
+    size_t experiments;
+    VEC(struct section) sections; /* the best measured first */
+    VEC(char *) notes;            /* why a result is weak or missing, and what to do */
+};
+
+/* With `point`, only that point's sections. The profile must outlive the report. */
+bool report_init(struct report *report, const struct profile *profile, const char *point,
+                 struct error *error);
+void report_deinit(struct report *report);
+
+/* Readings of CPU work are in microseconds, and its visits are milliseconds. */
+static inline double visits_of(uint32_t point, double units) {
+    return point == CPU_WORK_POINT ? units / 1000 : units;
+}
+
+#endif

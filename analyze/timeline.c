@@ -1,0 +1,206 @@
+#include "analyze/timeline.h"
+
+#include "analyze/estimate/shape.h"
+
+#include <string.h>
+
+/* Far more than a recorder's watermark leaves open. */
+enum { MAX_OPEN_PERIODS = 4096 };
+
+static struct period *begin_period(struct timeline *timeline, int64_t time, int64_t credit) {
+    if (timeline->periods.count) {
+        struct period *last = vec_last(&timeline->periods);
+        time = last->end = MAX(time, last->start);
+        last->end_credit = credit;
+    }
+    timeline->latest_time = MAX(timeline->latest_time, time);
+    vec_push(&timeline->periods,
+             (struct period){
+                 .start = time, .end = INT64_MAX, .start_credit = credit, .window = {time, INT64_MAX}});
+    return vec_last(&timeline->periods);
+}
+
+static void begin_experiment(struct timeline *timeline, const struct trace_experiment *experiment,
+                             uint32_t target) {
+    bool valid = target && experiment->speedup_pct > 0 && experiment->speedup_pct <= MAX_SPEEDUP_PCT;
+    timeline->experiment_id = valid ? experiment->id : 0;
+    timeline->slices_left = experiment->slices;
+    if (valid)
+        vec_push(&timeline->profile->experiments,
+                 (struct profile_experiment){.target = target,
+                                             .run = timeline->profile->runs,
+                                             .speedup_pct = (int)experiment->speedup_pct});
+}
+
+static void begin_slice(struct timeline *timeline, const struct trace_slice *slice) {
+    struct period *period = begin_period(timeline, slice->time, slice->credit);
+    period->damaged = !timeline->experiment_id || slice->experiment != timeline->experiment_id;
+    if (period->damaged) return;
+    period->experiment = timeline->profile->experiments.count;
+    period->speedup_pct = slice->speedup_pct ? vec_last(&timeline->profile->experiments)->speedup_pct : 0;
+    period->window = (struct window){slice->measure_from, slice->measure_to};
+    timeline->slices_left--;
+}
+
+static void end_experiment(struct timeline *timeline, const struct trace_experiment_end *end) {
+    if (timeline->experiment_id && end->id == timeline->experiment_id)
+        vec_last(&timeline->profile->experiments)->usable =
+            end->outcome == OUTCOME_COMPLETE && !timeline->slices_left;
+    timeline->experiment_id = 0;
+    begin_period(timeline, end->time, end->credit);
+}
+
+void timeline_mark(struct timeline *timeline, const struct trace_record *record, uint32_t target) {
+    switch (record->type) {
+    case TRACE_RUN: begin_period(timeline, record->run.time, 0); break;
+    case TRACE_RUN_END: begin_period(timeline, record->run_end.time, 0)->is_break = true; break;
+    case TRACE_EXPERIMENT: begin_experiment(timeline, &record->experiment, target); break;
+    case TRACE_SLICE: begin_slice(timeline, &record->slice); break;
+    case TRACE_EXPERIMENT_END: end_experiment(timeline, &record->experiment_end); break;
+    default: break;
+    }
+    if (timeline->periods.count > MAX_OPEN_PERIODS)
+        timeline_advance(timeline, timeline->periods.items[MAX_OPEN_PERIODS / 2].start);
+}
+
+static struct period *period_at(struct timeline *timeline, int64_t time) {
+    if (!timeline->periods.count) begin_period(timeline, time, 0)->damaged = true;
+    timeline->latest_time = MAX(timeline->latest_time, time);
+    size_t started = vec_rank(&timeline->periods, start, time);
+    return &timeline->periods.items[started ? started - 1 : 0];
+}
+
+void timeline_sample(struct timeline *timeline, const struct trace_sample *sample, uint32_t target) {
+    struct period *period = period_at(timeline, sample->time);
+    throughput_add(&vec_at(&period->meters, CPU_WORK_POINT)->throughput, period->window, sample->time,
+                   sample->credit, sample->cpu_us);
+    if (!target || period->speedup_pct || period->damaged || period->is_break) return;
+    if (period->experiment)
+        vec_push(&period->target_times, (struct target_time){target, sample->weight_us});
+    else
+        timeline->profile->targets.items[target].undisturbed_time += (double)sample->weight_us * MICROSECOND;
+}
+
+void timeline_visit(struct timeline *timeline, const struct trace_visit *visit, uint32_t point) {
+    struct period *period = period_at(timeline, visit->time);
+    struct point_meters *meters = vec_at(&period->meters, point);
+    if (visit->mark == MARK_PROGRESS)
+        throughput_add(&meters->throughput, period->window, visit->time, visit->credit, visit->count);
+    else
+        latency_add(&meters->latency, period->window, visit);
+}
+
+void timeline_spoil(struct timeline *timeline, int64_t time) {
+    struct period *period = period_at(timeline, time);
+    if (period->experiment) period->damaged = true;
+}
+
+void timeline_gap(struct timeline *timeline) {
+    timeline->experiment_id = 0;
+    if (!timeline->periods.count) {
+        timeline->in_flight_lost = true;
+        return;
+    }
+    struct period *last = vec_last(&timeline->periods);
+    if (last->experiment) last->damaged = true;
+    begin_period(timeline, timeline->latest_time + 1, last->start_credit)->damaged = true;
+}
+
+static struct reading read_point(struct timeline *timeline, const struct period *period, uint32_t point,
+                                 enum metric metric) {
+    const struct point_meters *meters = &period->meters.items[point];
+    if (metric == METRIC_THROUGHPUT) return throughput_read(&meters->throughput);
+    double *in_flight = vec_at(&timeline->in_flight, point), at_start = *in_flight;
+    *in_flight += meters->latency.net_in_slice;
+    struct reading reading = latency_read(&meters->latency, at_start);
+    return timeline->in_flight_lost ? (struct reading){.slice_units = reading.slice_units} : reading;
+}
+
+/* `weight` is 0 for a period that Cork disturbed. */
+static void fold_period(struct timeline *timeline, struct period *period, int slice, double weight) {
+    struct profile *profile = timeline->profile;
+    int64_t duration = period->end - period->start;
+    profile->elapsed += (double)duration;
+    profile->undisturbed_elapsed += weight * (double)duration;
+    vec_each (spent, &period->target_times)
+        profile->targets.items[spent->target].undisturbed_time += weight * (double)spent->time * MICROSECOND;
+
+    for (uint32_t point = 0; point < period->meters.count; point++) {
+        for (enum metric metric = 0; metric < METRICS; metric++) {
+            struct reading reading = read_point(timeline, period, point, metric);
+            reading_add(&profile->points.items[point].undisturbed[metric], reading, weight);
+            if (period->experiment && reading.slice_units > 0)
+                vec_push(&profile->rows,
+                         (struct profile_row){point, metric, slice, period->speedup_pct, period->start,
+                                              duration, period->end_credit - period->start_credit, reading});
+        }
+    }
+}
+
+/* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. */
+static double baseline_weight(const struct period *periods, size_t count) {
+    double all = 0, baseline = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* A little for the time that passed, in case the program did no work. */
+        double work = (double)(periods[i].end - periods[i].start) / MICROSECOND / 20;
+        if (periods[i].meters.count) work += periods[i].meters.items[CPU_WORK_POINT].throughput.in_slice;
+        all += work;
+        if (!periods[i].speedup_pct) baseline += work;
+    }
+    return baseline > 0 ? all / baseline : 0;
+}
+
+/* Folds one experiment's slices, or one period between experiments. */
+static void fold_block(struct timeline *timeline, struct period *periods, size_t count) {
+    struct profile *profile = timeline->profile;
+    size_t first_row = profile->rows.count;
+    double weight = baseline_weight(periods, count);
+    bool damaged = false;
+    for (size_t i = 0; i < count; i++) {
+        struct period *period = &periods[i];
+        damaged |= period->damaged;
+        if (period->damaged && !period->experiment) timeline->in_flight_lost = true;
+        if (period->is_break) {
+            timeline->in_flight.count = 0;
+            timeline->in_flight_lost = false;
+        } else {
+            fold_period(timeline, period, (int)i + 1, period->speedup_pct || period->damaged ? 0 : weight);
+        }
+        vec_deinit(&period->meters);
+        vec_deinit(&period->target_times);
+    }
+    if (!periods->experiment) return;
+    struct profile_experiment *experiment = &profile->experiments.items[periods->experiment - 1];
+    experiment->usable &= !damaged;
+    experiment->slices = (int)count;
+    experiment->first_row = first_row;
+    experiment->row_count = profile->rows.count - first_row;
+}
+
+void timeline_advance(struct timeline *timeline, int64_t watermark) {
+    struct period *periods = timeline->periods.items;
+    size_t done = 0, total = timeline->periods.count;
+    while (done < total) {
+        size_t count = 1;
+        while (done + count < total && count < MAX_OPEN_PERIODS / 4 && periods[done].experiment &&
+               periods[done + count].experiment == periods[done].experiment)
+            count++;
+        if (periods[done + count - 1].end > watermark) break;
+        fold_block(timeline, &periods[done], count);
+        done += count;
+    }
+    if (done) memmove(periods, periods + done, (total - done) * sizeof *periods);
+    timeline->periods.count -= done;
+}
+
+void timeline_finish(struct timeline *timeline) {
+    if (timeline->periods.count) {
+        struct period *last = vec_last(&timeline->periods);
+        last->end = timeline->latest_time;
+        last->end_credit = last->start_credit;
+    }
+    timeline_advance(timeline, timeline->latest_time);
+    vec_deinit(&timeline->periods);
+    vec_deinit(&timeline->in_flight);
+    *timeline = (struct timeline){.profile = timeline->profile};
+}
