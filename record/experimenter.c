@@ -82,7 +82,9 @@ static void mark_new_locations(struct experimenter *experimenter) {
 static int64_t set_speedup(struct shm *shm, int speedup_pct, int64_t now) {
     shm->plan.speedup_pct = (uint32_t)speedup_pct;
     shm->plan.slice_start = now;
-    return shm->plan.slice_credit = bounded(shm->top_credit);
+    int64_t credit = bounded(shm->top_credit);
+    shm->plan.slice_credit = credit;
+    return credit;
 }
 
 static void begin_slice(struct experimenter *experimenter) {

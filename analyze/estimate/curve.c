@@ -26,14 +26,22 @@ static void spread_add(struct spread *spread, double value) {
     spread->squares += step * (value - spread->mean);
 }
 
-/* Percentiles of resamples are too narrow when there are few experiments, so this widens their deviation. */
-static struct interval interval_of(double value, struct spread resamples, size_t experiments,
-                                   size_t parameters) {
-    if (experiments <= parameters) return (struct interval){value, NAN, NAN};
-    size_t freedom = experiments - parameters;
-    double variance = resamples.squares / resamples.count * (double)experiments / (double)freedom;
+/* Percentiles of resamples are too narrow when there are few experiments, so intervals widen their deviation.
+ */
+static double variance_of(struct spread resamples, size_t experiments, size_t parameters) {
+    if (experiments <= parameters) return NAN;
+    return resamples.squares / resamples.count * (double)experiments / (double)(experiments - parameters);
+}
+
+static struct interval interval_around(double value, double variance, size_t freedom) {
     double reach = t_quantile(freedom) * sqrt(variance);
     return (struct interval){value, value - reach, value + reach};
+}
+
+static struct interval interval_of(double value, struct spread resamples, size_t experiments,
+                                   size_t parameters) {
+    return interval_around(value, variance_of(resamples, experiments, parameters),
+                           experiments - MIN(parameters, experiments));
 }
 
 static void add_effect(struct effect *sum, struct effect effect) {
@@ -58,16 +66,22 @@ static void sum_levels(struct levels *levels, const struct effect *effects, size
         if (levels->sums[pct].speedup_pct) levels->sums[levels->count++] = levels->sums[pct];
 }
 
-/* Adds the level to the curve. Returns its experiments' weighted squared distances from it. */
-static double measure_level(struct curve *curve, struct effect level, const struct effect *effects,
-                            size_t count) {
+/* The variance of a gain, times the time behind it, as repeats at one speedup show it. */
+static double noise_in(const struct levels *levels, const struct effect *effects, size_t count) {
+    double gains[MAX_SPEEDUP_PCT + 1] = {0}, scatter = 0;
+    for (size_t i = 0; i < levels->count; i++)
+        gains[levels->sums[i].speedup_pct] = effect_gain_pct(levels->sums[i]);
+    for (size_t i = 0; i < count; i++)
+        scatter += effects[i].baseline * pow(effect_gain_pct(effects[i]) - gains[effects[i].speedup_pct], 2);
+    return count > levels->count ? scatter / (double)(count - levels->count) : NAN;
+}
+
+/* A few experiments can agree by luck, so a level is never taken to be quieter than its whole curve. */
+static void add_level(struct curve *curve, struct effect level, const struct effect *effects, double noise,
+                      size_t repeats) {
     effect_vec members = {0};
-    double gain = effect_gain_pct(level), scatter = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (effects[i].speedup_pct != level.speedup_pct) continue;
-        vec_push(&members, effects[i]);
-        scatter += effects[i].baseline * pow(effect_gain_pct(effects[i]) - gain, 2);
-    }
+    for (size_t i = 0; i < curve->experiments; i++)
+        if (effects[i].speedup_pct == level.speedup_pct) vec_push(&members, effects[i]);
     struct spread resamples = {0};
     uint64_t random = 0;
     for (int round = 0; round < RESAMPLES && members.count; round++) {
@@ -76,10 +90,11 @@ static double measure_level(struct curve *curve, struct effect level, const stru
             add_effect(&sum, members.items[random_below(&random, (uint32_t)members.count)]);
         spread_add(&resamples, effect_gain_pct(sum));
     }
-    vec_push(&curve->levels, (struct curve_level){level.speedup_pct, members.count,
-                                                  interval_of(gain, resamples, members.count, 1)});
+    double variance = fmax(variance_of(resamples, members.count, 1), noise / level.baseline);
+    vec_push(&curve->levels,
+             (struct curve_level){level.speedup_pct, members.count,
+                                  interval_around(effect_gain_pct(level), variance, repeats)});
     vec_deinit(&members);
-    return scatter;
 }
 
 /* Each resample chooses its own shape, so doubt about the knee is in the intervals too. */
@@ -109,11 +124,11 @@ void curve_init(struct curve *curve, const struct effect *effects, size_t count)
     struct levels levels;
     sum_levels(&levels, effects, count, NULL);
 
-    double scatter = 0;
-    for (size_t i = 0; i < levels.count; i++) scatter += measure_level(curve, levels.sums[i], effects, count);
-    /* Repeats at one speedup show the noise. The floor keeps rounding from bending exact data. */
     size_t repeats = count - levels.count;
-    double noise = repeats >= 3 ? fmax(scatter / (double)repeats, 1e-4 * effects[0].baseline) : INFINITY;
+    double noise = noise_in(&levels, effects, count);
+    for (size_t i = 0; i < levels.count; i++) add_level(curve, levels.sums[i], effects, noise, repeats);
+    /* No bend is believed until the noise is known. The floor keeps rounding from bending exact data. */
+    noise = repeats >= 3 ? fmax(noise, 1e-4 * effects[0].baseline) : INFINITY;
 
     curve->shape = shape_fit(levels.sums, levels.count, noise);
     int lowest = levels.sums[0].speedup_pct, highest = levels.sums[levels.count - 1].speedup_pct;

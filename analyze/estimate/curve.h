@@ -4,7 +4,7 @@
 
 #include "analyze/estimate/shape.h"
 
-/* The bounds are NAN when there is only one experiment. */
+/* The bounds are NAN when there are too few experiments to show any noise. */
 struct interval {
     double value, low, high;
 };

@@ -113,11 +113,11 @@ static void print_gain(struct page *page, const struct section *section, const s
                   must_format("%s %s %s; it adds to contention", start, gain, unit));
     else if (finding->verdict == VERDICT_NO_EFFECT)
         paragraph(page, YELLOW, INDENT, INDENT,
-                  must_format("%s no effect, %s%s", start, gain,
-                              finding->time_pct >= HOT_PCT ? ": hot, but it does not matter" : ""));
+                  must_format("%s %s: %s", start, gain,
+                              finding->time_pct >= HOT_PCT ? "hot, but it does not matter" : "no effect"));
     else
         paragraph(page, DIM, INDENT, INDENT,
-                  must_format("%s unsure, %s after %zu experiment%s", start, gain, curve->experiments,
+                  must_format("%s %s: unsure, after %zu experiment%s", start, gain, curve->experiments,
                               curve->experiments == 1 ? "" : "s"));
 }
 

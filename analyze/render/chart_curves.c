@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PANEL_HEIGHT = 280, PANEL_TOP = 50, PANEL_BOTTOM = 52, LEFT_MARGIN = 50, PANEL_GAP = 34 };
+enum { PANEL_HEIGHT = 280, PANEL_TOP = 50, PANEL_BOTTOM = 52, LEFT_MARGIN = 58, PANEL_GAP = 44 };
 
 struct range {
     double least, most;
@@ -21,9 +21,8 @@ static void write_data(FILE *script, size_t panel, const struct finding *finding
     fprintf(script, "# speedup, gain, low, high\n$measured%zu << END\n", panel);
     vec_each (level, &curve->levels) {
         struct interval gain = level->gain_pct;
-        /* Two experiments give an interval so wide that it would only hide the others. */
-        if (level->experiments < 3) gain.low = gain.high = gain.value;
-        fprintf(script, "%d %.2f %.2f %.2f\n", level->speedup_pct, gain.value, gain.low, gain.high);
+        fprintf(script, "%d %.2f %.2f %.2f\n", level->speedup_pct, gain.value, fmin(gain.low, gain.value),
+                fmax(gain.high, gain.value));
         widen(gains, gain.value);
     }
     fprintf(script, "END\n$fit%zu << END\n", panel);
@@ -39,7 +38,7 @@ static void write_data(FILE *script, size_t panel, const struct finding *finding
 
 static void write_panel(const struct chart *chart, size_t panel, size_t columns, int height) {
     const struct finding *finding = chart->findings.items[panel];
-    size_t column = panel % columns, row = panel / columns, characters = 118 / columns;
+    size_t column = panel % columns, row = panel / columns, characters = 114 / columns;
     double width = (double)(CHART_WIDTH - LEFT_MARGIN) / (double)columns,
            left = LEFT_MARGIN + (double)column * width + PANEL_GAP / 2.0;
     double top = height - CHART_HEADING_HEIGHT - (double)row * PANEL_HEIGHT;
@@ -49,7 +48,7 @@ static void write_panel(const struct chart *chart, size_t panel, size_t columns,
             left / CHART_WIDTH, (left + width - PANEL_GAP) / CHART_WIDTH, (top - PANEL_TOP) / height,
             (top - PANEL_HEIGHT + PANEL_BOTTOM) / height);
     fputs(column ? "set format y ''; unset ylabel\n"
-                 : "set format y '%g%%'; set ylabel 'gain' offset 1, 0 textcolor rgb '" CHART_INK "'\n",
+                 : "set format y '%g%%'; set ylabel 'gain' offset -1, 0 textcolor rgb '" CHART_INK "'\n",
           chart->script);
 
     AUTO_FREE char *name = must_format("%s: %s", finding->label, verdict_names[finding->verdict]);

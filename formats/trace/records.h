@@ -130,14 +130,15 @@ struct trace_wait {
 };
 
 /* X(TYPE, name): a record of type TRACE_TYPE holds a `struct trace_name`, and is called "name". */
-#define TRACE_PLAIN_RECORDS(X)                                                                               \
-    X(FRAME, frame)                                                                                          \
-    X(HEADER, header) X(SETTINGS, settings) X(MACHINE, machine) X(CLOCK, clock) X(RUN, run)                  \
-        X(RUN_END, run_end) X(NOTE, note) X(LOSS, loss) X(END, end) X(THREAD, thread)                        \
-            X(THREAD_END, thread_end) X(MODULE, module) X(FILE, file) X(FUNCTION, function)                  \
-                X(LOCATION, location) X(STACK, stack) X(SOURCE, source) X(POINT, point) X(TARGET, target)    \
-                    X(EXPERIMENT, experiment) X(SLICE, slice) X(EXPERIMENT_END, experiment_end)
+/* clang-format off */
+#define TRACE_PLAIN_RECORDS(X) \
+    X(FRAME, frame) X(HEADER, header) X(SETTINGS, settings) X(MACHINE, machine) X(CLOCK, clock) X(RUN, run) \
+    X(RUN_END, run_end) X(NOTE, note) X(LOSS, loss) X(END, end) X(THREAD, thread) X(THREAD_END, thread_end) \
+    X(MODULE, module) X(FILE, file) X(FUNCTION, function) X(LOCATION, location) X(STACK, stack) \
+    X(SOURCE, source) X(POINT, point) X(TARGET, target) X(EXPERIMENT, experiment) X(SLICE, slice) \
+    X(EXPERIMENT_END, experiment_end)
 #define TRACE_EVENT_RECORDS(X) X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait)
+/* clang-format on */
 
 #define TRACE_TYPE_CONSTANT(TYPE, name) TRACE_##TYPE,
 #define TRACE_UNION_MEMBER(TYPE, name) struct trace_##name name;

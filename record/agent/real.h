@@ -16,10 +16,10 @@ void *real_resolve(struct real_function *function);
 /* Resolves them all, so that none is first needed in a signal handler. */
 void real_resolve_all(void);
 
-/* Declares, at file scope, that this file wraps `name`. REAL(name) is then the next definition of it. */
-#define WRAPS(name)                                                                                          \
-    static struct real_function real_##name                                                                  \
-        __attribute__((section("cork_real"), used, aligned(16))) = {#name, 0}
+/* Declares, at file scope, that this file wraps `function`. REAL(function) is then its next definition. */
+#define WRAPS(function)                                                                                      \
+    static struct real_function real_##function                                                              \
+        __attribute__((section("cork_real"), used, aligned(16))) = {.name = #function}
 
 #define REAL(name)                                                                                           \
     ((__typeof__(name) *)(atomic_load_explicit(&real_##name.address, memory_order_relaxed)                   \

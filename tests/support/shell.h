@@ -1,0 +1,29 @@
+/* Runs commands as a user would, and reads the tables that they write.
+ *
+ * Cork's programs are on PATH; $ROOT is the source tree, $BUILD the build, and $PROGRAMS tests/programs,
+ * built. Results are never freed, as each test is a process. */
+#ifndef TESTS_SUPPORT_SHELL_H
+#define TESTS_SUPPORT_SHELL_H
+
+#include "formats/base/basics.h"
+
+struct outcome {
+    int status; /* the exit code, or minus the signal */
+    const char *out, *err;
+};
+
+PRINTF_LIKE(1, 2) struct outcome sh(const char *format, ...);
+
+/* Fails the test unless the command succeeds. Returns its standard output. */
+PRINTF_LIKE(1, 2) const char *sh_ok(const char *format, ...);
+#define sh_number(...) strtod(sh_ok(__VA_ARGS__), NULL)
+
+const char *read_file(const char *path);
+int count_of(const char *text, const char *part);
+
+/* The cell in the first row that passes every filter. `filters` reads "column=text column=text", and a cell
+ * passes if it contains the text. Fails the test if there is no such row. */
+const char *table_text(const char *path, const char *column, const char *filters);
+double table_number(const char *path, const char *column, const char *filters);
+
+#endif

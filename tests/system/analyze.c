@@ -1,0 +1,210 @@
+/* cork-analyze, on synthetic traces whose answers are exact. */
+#include "tests/support/shell.h"
+#include "tests/support/synthetic.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+
+static const struct synthetic_line lines[] = {{"hot_but_idle();", 90, 0, 0},
+                                              {"  until_thirty();", 40, 0.4, 30},
+                                              {"steady();", 58, 0.58, 0},
+                                              {"contended();", 20, -0.1, 0}};
+
+static struct synthetic write_usual(struct synthetic trace) {
+    trace.lines = lines;
+    trace.line_count = COUNT_OF(lines);
+    synthetic_begin(&trace, "t.zst");
+    synthetic_full_set(&trace);
+    synthetic_end(&trace);
+    return trace;
+}
+
+#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
+#define VERDICT(filters) table_text("out/targets.csv", "verdict", filters)
+
+TEST(the_tables_hold_the_exact_answers) {
+    struct synthetic trace = write_usual((struct synthetic){0});
+    sh_ok("cork-analyze t.zst --csv out");
+    assert_has(
+        read_file("out/targets.csv"),
+        "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,");
+    assert_has(
+        read_file("out/targets.csv"),
+        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5800,0.5800,46.40,helps,50,29.00,");
+    assert_has(read_file("out/curves.csv"),
+               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,12.00,12.00,3\r\n");
+    assert_near(TARGET("rank", "target=app.c:2"), 2, 0);
+    assert_near(TARGET("slope", "target=app.c:2"), 0.4, 0);
+    assert_near(TARGET("knee_pct", "target=app.c:2"), 30, 0);
+    ck_assert_str_eq(VERDICT("target=app.c:1"), "no-effect");
+    ck_assert_str_eq(VERDICT("target=app.c:4"), "hurts");
+
+    assert_near(table_number("out/points.csv", "visits", "point=item"), (double)trace.rounds, 0);
+    assert_near(table_number("out/points.csv", "rate_per_s", "point=item"), 1000, 0);
+    ck_assert(isnan(table_number("out/points.csv", "mean_latency_ms", "point=item")));
+    ck_assert_int_eq(count_of(read_file("out/experiments.csv"), "\r\n"), 1 + 4 * trace.experiments);
+    assert_near(table_number("out/experiments.csv", "rate_per_s", "target=app.c:3 speedup_pct=50"),
+                1000 / 0.71, 0.001);
+}
+
+TEST(the_report_reads_as_advice_on_one_screen) {
+    write_usual((struct synthetic){0});
+    const char *report = sh_ok("cork-analyze t.zst");
+    assert_has(report, " 1. app.c:3 in work");
+    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (29–29) less time per "
+                       "item; still pays at 80%\n");
+    assert_has(report, "\n    until_thirty();\n    50% faster here → 12% (");
+    assert_has(report, "the gain stops at 30%");
+    assert_has(report, "hot, but it does not matter");
+    assert_has(report, "5.0% (5.0–5.0) more time per item");
+    assert_lacks(report, "\033");
+    ck_assert_str_eq(report, sh_ok("cork-analyze t.zst"));
+    ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst --limit 1"), "faster here"), 1);
+}
+
+TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
+    struct synthetic_line many[12] = {{"hot_but_idle();", 90, 0, 0}};
+    for (size_t i = 1; i < COUNT_OF(many); i++) many[i] = (struct synthetic_line){"small();", 8, 0.08, 0};
+    struct synthetic trace = {.lines = many, .line_count = COUNT_OF(many)};
+    synthetic_begin(&trace, "t.zst");
+    synthetic_full_set(&trace);
+    synthetic_end(&trace);
+    const char *report = sh_ok("cork-analyze t.zst");
+    ck_assert_int_le(count_of(report, "\n"), 23);
+    assert_has(report, "12. app.c:1");
+    assert_has(report, "--limit 12");
+}
+
+TEST(latency_comes_from_littles_law) {
+    write_usual((struct synthetic){.has_requests = true});
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (29–29) lower request latency");
+    assert_near(table_number("out/points.csv", "mean_latency_ms", "point=request"), 0.5, 0);
+    assert_near(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.5, 0.01);
+    assert_near(table_number("out/points.csv", "rate_per_s", "point=request"), 1000, 0);
+    assert_lacks(sh_ok("cork-analyze t.zst --point request"), "item");
+}
+
+TEST(with_no_marks_cpu_work_is_the_point) {
+    write_usual((struct synthetic){.has_no_marks = true});
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "No progress visits");
+    assert_near(TARGET("slope", "point=cpu-work target=app.c:3"), 0.58, 0);
+}
+
+TEST(drift_between_experiments_changes_nothing) {
+    struct synthetic trace = {.lines = lines, .line_count = 3};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 1; i <= 12; i++) {
+        trace.round = i * 200 * MICROSECOND;
+        synthetic_experiment(&trace, 3, i < 6 ? 20 : 80);
+    }
+    synthetic_end(&trace);
+    sh_ok("cork-analyze t.zst --csv out");
+    assert_near(TARGET("slope_low", "target=app.c:3"), 0.58, 0);
+    ck_assert(isnan(TARGET("slope", "target=app.c:1")));
+}
+
+TEST(a_trace_reads_the_same_piped_decompressed_or_recompressed) {
+    write_usual((struct synthetic){0});
+    const char *report = sh_ok("cork-analyze t.zst");
+    ck_assert_str_eq(report, sh_ok("cat t.zst | cork-analyze -"));
+    ck_assert_str_eq(report, sh_ok("zstd -dc t.zst | cork-analyze -"));
+    ck_assert_str_eq(report, sh_ok("zstd -dc t.zst | zstd | cork-analyze -"));
+}
+
+TEST(traces_are_pooled) {
+    write_usual((struct synthetic){0});
+    const char *report = sh_ok("cork-analyze t.zst t.zst --csv out");
+    assert_near(TARGET("experiments", "target=app.c:3"), 30, 0);
+    assert_near(TARGET("time_pct", "target=app.c:3"), 58, 0);
+    ck_assert_str_eq(report, sh_ok("cat t.zst t.zst | cork-analyze -"));
+}
+
+TEST(damage_is_a_warning_and_changes_no_gain) {
+    write_usual((struct synthetic){0});
+    struct outcome cut = sh("head -c $(($(wc -c < t.zst) * 2 / 3)) t.zst | cork-analyze - --csv out");
+    ck_assert_int_eq(cut.status, 0);
+    assert_has(cut.err, "incomplete");
+    assert_near(TARGET("slope", "target=app.c:3"), 0.58, 0);
+
+    struct outcome holed = sh("(head -c 5000 t.zst; tail -c +5100 t.zst) | cork-analyze - --csv out");
+    assert_has(holed.err, "damaged in 1 place");
+    assert_near(TARGET("slope", "target=app.c:3"), 0.58, 0);
+    assert_near(TARGET("time_pct", "target=app.c:3"), 58, 0.01);
+}
+
+TEST(charts_are_drawn_and_their_scripts_run_unaided) {
+    write_usual((struct synthetic){.has_requests = true});
+    ck_assert_str_eq(sh("cork-analyze t.zst --gnuplot 'my charts'").err, "");
+    assert_has(read_file("my charts/overview.svg"), "until_thirty();");
+    assert_has(read_file("my charts/curves.svg"), "app.c:4: hurts");
+    assert_has(read_file("my charts/overview-2.svg"), "lower request latency");
+    assert_has(read_file("my charts/curves.png"), "PNG");
+    sh_ok("mkdir moved && cp my\\ charts/curves.gp moved && gnuplot moved/curves.gp && cmp moved/curves.svg "
+          "my\\ charts/curves.svg");
+}
+
+TEST(without_gnuplot_the_scripts_are_still_written) {
+    write_usual((struct synthetic){0});
+    struct outcome outcome = sh("PATH=$BUILD/bin cork-analyze t.zst --gnuplot out");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_has(outcome.err, "gnuplot is not installed");
+    assert_has(read_file("out/curves.gp"), "multiplot");
+}
+
+TEST_EACH(text_from_a_trace_stays_text, 6) {
+    static const char *const texts[] = {"=1+1,\"x\"",
+                                        "`touch ran`",
+                                        "';system('touch ran');'",
+                                        "\\' `touch ran` \"",
+                                        "a\nsystem 'touch ran'\n\033[2J\xff",
+                                        "} @x %s%n $1 # {/"};
+    const char *text = texts[_i];
+    struct synthetic trace = {.lines = &(struct synthetic_line){text, 50, 0.5, 0},
+                              .line_count = 1,
+                              .path = text,
+                              .function = text,
+                              .point = text};
+    synthetic_begin(&trace, "t.zst");
+    synthetic_full_set(&trace);
+    synthetic_end(&trace);
+
+    struct outcome outcome = sh("cork-analyze t.zst --csv out --gnuplot out");
+    ck_assert_str_eq(outcome.err, "");
+    assert_lacks(outcome.out, "\033");
+    ck_assert_str_eq(sh_ok("find . -name ran"), "");
+    assert_near(TARGET("slope", "rank=1"), 0.5, 0);
+    if (_i == 0) ck_assert_str_eq(table_text("out/targets.csv", "function", ""), "'=1+1,\"x\"");
+    sh_ok("cork-analyze --dump t.zst | $PYTHON -c 'import json, sys; [json.loads(line) for line in "
+          "sys.stdin]'");
+}
+
+TEST(an_empty_recording_says_so_in_the_report_and_the_charts) {
+    struct synthetic trace = {0};
+    synthetic_begin(&trace, "t.zst");
+    synthetic_end(&trace);
+    assert_has(sh_ok("cork-analyze t.zst --csv out --gnuplot out"), "too short");
+    assert_has(read_file("out/curves.svg"), "too short");
+}
+
+TEST_EACH(bad_input_gets_one_line_and_the_right_status, 10) {
+    static const struct {
+        const char *arguments;
+        int status;
+        const char *says;
+    } cases[] = {{"", 2, "no trace"},
+                 {"--cvs out t.zst", 2, "did you mean --csv?"},
+                 {"t.zst --csv", 2, "--csv DIR"},
+                 {"t.zst --limit x", 2, "whole number"},
+                 {"missing.zst", 1, "No such file"},
+                 {"text", 1, "not a Cork trace"},
+                 {"text.zst", 1, "not a Cork trace"},
+                 {"/dev/null", 1, "empty"},
+                 {"t.zst --point iten", 1, "did you mean 'item'?"},
+                 {"t.zst --csv text/out", 1, "cannot write"}};
+    write_usual((struct synthetic){0});
+    struct outcome outcome = sh("echo hello > text; zstd -q text; cork-analyze %s", cases[_i].arguments);
+    ck_assert_int_eq(outcome.status, cases[_i].status);
+    assert_has(outcome.err, cases[_i].says);
+    ck_assert_int_eq(count_of(outcome.err, "\n"), 1);
+    ck_assert_str_eq(outcome.out, "");
+}

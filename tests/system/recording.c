@@ -1,0 +1,104 @@
+/* What a recording of a real program holds and predicts. Margins are wide: accuracy has its own benchmark. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
+#define VISITS(point) table_number("out/points.csv", "visits", "point=" point)
+#define ANALYZE "cork-analyze trace.zst --csv out"
+
+static const char *const samplers[] = {"auto", "timer"};
+
+TEST_EACH(a_serial_program_is_ranked_by_its_lines_and_every_visit_is_there, 2) {
+    double rounds = sh_number("cork-record --sampler %s $PROGRAMS/serial 5", samplers[_i]);
+    sh_ok(ANALYZE);
+    assert_near(VISITS("round"), rounds, 0);
+    assert_near(TARGET("rank", "source=MOST"), 1, 0);
+    assert_between(TARGET("slope", "source=MOST"), 0.4, 1.1);
+}
+
+TEST(the_hot_line_that_nobody_waits_for_gains_nothing) {
+    sh_ok("cork-record --speedups 50 $PROGRAMS/barrier 6 && " ANALYZE);
+    ck_assert(TARGET("gain_pct", "source=LONG") > TARGET("gain_pct", "source=SHORT") + 10);
+    assert_between(TARGET("gain_pct", "source=SHORT"), -15, 15);
+    const char *dump = sh_ok("cork-analyze --dump trace.zst");
+    assert_has(dump, "\"action\":\"earned\"");
+    assert_has(dump, "\"action\":\"paid\"");
+    assert_has(dump, "\"action\":\"forgiven\",\"cause\":\"stamp\"");
+}
+
+TEST(requests_are_timed_across_threads) {
+    double requests = sh_number("cork-record --speedups 50 $PROGRAMS/requests 4");
+    sh_ok(ANALYZE);
+    assert_near(VISITS("request"), requests, 0);
+    assert_between(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.3, 1);
+    assert_between(TARGET("gain_pct", "metric=latency source=SERVE"), 15, 65);
+}
+
+TEST(a_program_with_no_marks_gets_an_answer) {
+    sh_ok("$COMPILE -DCORK_DISABLE $SOURCES/serial.c -o app && cork-record ./app 4 && " ANALYZE);
+    assert_between(TARGET("slope", "point=cpu-work source=MOST"), 0.4, 1.1);
+}
+
+TEST(totals_are_exact_under_a_flood_from_threads_and_processes) {
+    double visits = sh_number("cork-record $PROGRAMS/flood");
+    sh_ok(ANALYZE);
+    assert_near(VISITS("one"), visits, 0);
+    assert_near(VISITS("three"), 3 * visits, 0);
+}
+
+TEST(totals_are_exact_when_the_program_is_killed) {
+    double visits = strtod(sh("cork-record $PROGRAMS/flood die").out, NULL);
+    sh_ok(ANALYZE);
+    assert_near(VISITS("one"), visits, 0);
+}
+
+TEST(a_named_target_is_the_only_one_tried) {
+    sh_ok("cork-record --target programs/serial.c:$(grep -n 'SPIN(REST' $SOURCES/serial.c | cut -d: -f1) "
+          "--speedups 30 $PROGRAMS/serial 1.5 && " ANALYZE);
+    ck_assert_int_eq(count_of(read_file("out/curves.csv"), "\n"), 2);
+    assert_near(TARGET("speedup_pct", "source=REST"), 30, 0);
+}
+
+TEST(no_experiments_means_no_delays) {
+    assert_has(sh_ok("cork-record --no-experiments $PROGRAMS/barrier 0.5 && " ANALYZE), "--no-experiments");
+    assert_lacks(sh_ok("cork-analyze --dump trace.zst"), "\"delay\"");
+    assert_between(TARGET("time_pct", "source=LONG"), 10, 120);
+}
+
+TEST(warmup_holds_experiments_back_and_interval_sets_the_rate) {
+    sh_ok("cork-record --warmup 0.6 --interval 20 $PROGRAMS/serial 1.5 && " ANALYZE);
+    assert_between(table_number("out/experiments.csv", "start_s", ""), 0.6, 1.5);
+    assert_between(count_of(sh_ok("cork-analyze --dump trace.zst"), "\"weight_us\":20000"), 5, 100);
+}
+
+TEST(another_language_reads_the_trace_from_the_format_page_alone) {
+    sh_ok("SECRET=hunter2 cork-record --label commit=abc --seed 5 $PROGRAMS/requests 1");
+    sh_ok(
+        "cork-analyze --dump trace.zst > dump; zstd -dc trace.zst | $PYTHON $ROOT/tests/read_trace.py dump");
+    const char *dump = read_file("dump");
+    assert_lacks(dump, "hunter2");
+    assert_has(dump, "\"labels\":[\"commit=abc\"]");
+    assert_has(dump, "\"seed\":5");
+    assert_has(dump, "\"name\":\"server\"");
+    assert_has(dump, sh_ok("readelf -n $PROGRAMS/requests | awk '/Build ID/ { printf $3 }'"));
+    assert_has(sh_ok("cork-analyze trace.zst"), "commit=abc");
+}
+
+TEST(the_report_needs_neither_the_binary_nor_the_sources) {
+    sh_ok("mkdir 'my src'; cp $SOURCES/spin.h 'my src'; sed 's/$/\\r/' $SOURCES/serial.c > 'my "
+          "src/serial.c'; $COMPILE 'my src/serial.c' -o app");
+    assert_has(sh_ok("cork-record ./app 0.5; rm -r 'my src' app; cork-analyze trace.zst"),
+               "\n    SPIN(MOST);\n");
+    assert_has(sh_ok("cork-analyze --dump trace.zst"), "\"int main(int argc, char **argv) {\",");
+}
+
+TEST_EACH(a_weak_result_says_why, 6) {
+    static const char *const cases[][2] = {
+        {"$COMPILE -g0 $SOURCES/serial.c -o app; cork-record ./app 0.5", "Build with -g"},
+        {"$COMPILE -s $SOURCES/serial.c -o app; cork-record ./app 0.5", "No debug information"},
+        {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "dynamically linked"},
+        {"cork-record --only '*.cc' $PROGRAMS/serial 0.5", "All samples are out of scope"},
+        {"cork-record $PROGRAMS/serial 0.1", "too short"},
+        {"cork-record sleep 0.7", "hardly ran"}};
+    assert_has(sh_ok("%s && cork-analyze trace.zst | tr -s ' \\n' ' '", cases[_i][0]), cases[_i][1]);
+}

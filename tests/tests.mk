@@ -1,0 +1,56 @@
+# The tests and the linters. `CK_RUN_CASE=wrapper make test` runs the tests of one file.
+
+# The distribution's, which has its msgpack module.
+PYTHON ?= /usr/bin/python3
+
+TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
+TESTED_SOURCES := $(SHARED_SOURCES) \
+	$(addprefix record/,planner.c pace.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c)
+PROGRAM_SOURCES := $(call sources,tests/programs)
+TEST_RUNNER := $(BUILD)/tests/run
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
+PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread
+
+.PHONY: test test-programs lint
+
+# Tests leave members out of long initialisers, to keep to the ones that matter.
+$(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
+
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) $(TESTED_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZE_LIBS) -liberty $(shell pkg-config --libs check) -o $@
+
+$(BUILD)/tests/programs/%: tests/programs/%.c $(wildcard tests/programs/*.h) $(HEADER) | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) $(filter -Werror,$(CFLAGS)) $(PROGRAM_FLAGS) -I$(BUILD)/include $< -o $@
+
+test-programs: $(TEST_RUNNER) $(TEST_PROGRAMS)
+
+# The tests see the tree through links with plain names, wherever it is checked out.
+test: all test-programs
+	@rm -rf $(BUILD)/tests/scratch && mkdir $(BUILD)/tests/scratch
+	@links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && \
+	ln -s "$$PWD" "$$links/root" && ln -s "$$(cd $(BUILD) && pwd)" "$$links/build" && \
+	env -u COLUMNS ROOT="$$links/root" BUILD="$$links/build" PATH="$$links/build/bin:$$PATH" \
+		SOURCES="$$links/root/tests/programs" PROGRAMS="$$links/build/tests/programs" \
+		SCRATCH="$$links/build/tests/scratch" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
+		PYTHON=$(PYTHON) $(TEST_RUNNER)
+
+CODE_FOLDERS := analyze formats record share tests
+code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')
+POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES)
+TIDY := $(addprefix tidy/,$(call code_files,*.c) $(call code_files,*.cc))
+
+lint: | $(AFTER_DEPS)
+	clang-format --dry-run --Werror $(call code_files,*.[ch]) $(call code_files,*.cc)
+	$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' all test-programs $(TIDY)
+	shellcheck .ci/run $(call code_files,*.sh)
+	$(PYTHON) -m flake8 --max-line-length 110 $(call code_files,*.py)
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(call code_files,*.py)
+	for file in $(call code_files,*.rs); do \
+		rustc -D warnings --emit metadata --out-dir $(BUILD)/lint $$file || exit; done
+
+tidy/%: %
+	clang-tidy --quiet $< -- -I. -Ishare/include $(if $(filter %.c,$<),-std=gnu11) \
+		$(if $(filter $<,$(POSIX_FILES)),$(POSIX_FLAGS),$(LINUX_FLAGS)) 2>/dev/null

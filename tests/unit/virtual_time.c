@@ -1,0 +1,224 @@
+/* The rules of virtual time, on a simulated clock. */
+#include "record/agent/stamp.h"
+#include "tests/support/simulated_host.h"
+#include "tests/support/test.h"
+
+#define US MICROSECOND
+#define MS MILLISECOND
+#define assert_time(value, expected) assert_near(value, expected, 2 * US)
+
+static struct simulated_thread *earner, *other;
+
+static void two_threads(unsigned others_cpu) {
+    simulate(50);
+    earner = simulated_thread_create(0);
+    other = simulated_thread_create(others_cpu);
+}
+
+static void earn(int64_t amount) {
+    simulated_turn(earner);
+    credit_earn(&earner->account, amount, CAUSE_SAMPLE, earner->now);
+    simulated_turn(other);
+}
+
+static int64_t pay(struct simulated_thread *thread) {
+    simulated_turn(thread);
+    int64_t before = thread->now;
+    return credit_pay(&thread->account, CAUSE_WAKE, before) - before;
+}
+
+TEST(what_one_thread_earns_the_others_pay) {
+    two_threads(1);
+    earn(500 * US);
+    ck_assert_int_eq(pay(earner), 0);
+    assert_time(pay(other), 500 * US);
+    ck_assert_int_eq(pay(other), 0);
+    assert_time(simulated_delays(other, DELAY_PAID, CAUSE_WAKE), 500 * US);
+    ck_assert_int_eq(simulated_delays(earner, DELAY_EARNED, CAUSE_SAMPLE), 500 * US);
+}
+
+TEST(threads_that_both_run_the_target_need_no_pause) {
+    two_threads(1);
+    earn(500 * US);
+    credit_earn(&other->account, 500 * US, CAUSE_SAMPLE, other->now);
+    ck_assert_int_eq(shm->top_credit, 500 * US);
+    ck_assert_int_eq(pay(other), 0);
+}
+
+TEST(a_pause_is_not_work) {
+    two_threads(1);
+    simulated_run(300 * US, false);
+    earn(2 * MS);
+    pay(other);
+    simulated_run(200 * US, false);
+    assert_time(work_done(&other->account.clock, other->now), 500 * US);
+}
+
+TEST(a_woken_thread_rises_to_the_stamp_and_not_to_what_was_earned_after) {
+    two_threads(1);
+    earn(400 * US);
+    stamp_leave(&earner->account, stamp_at(&earner), 5 * MS);
+    earn(300 * US);
+    ck_assert(stamp_take(&other->account, stamp_at(&earner), 1 * MS, 5 * MS));
+    ck_assert_int_eq(simulated_delays(other, DELAY_FORGIVEN, CAUSE_STAMP), 400 * US);
+    assert_time(pay(other), 300 * US);
+}
+
+TEST(a_woken_thread_is_forgiven_no_more_than_it_waited) {
+    two_threads(1);
+    earn(400 * US);
+    stamp_leave(&earner->account, stamp_at(&earner), 5 * MS);
+    stamp_take(&other->account, stamp_at(&earner), 5 * MS - 150 * US, 6 * MS);
+    ck_assert_int_eq(other->account.credit, 150 * US);
+}
+
+TEST(a_stamp_from_before_the_wait_forgives_nothing) {
+    two_threads(1);
+    earn(400 * US);
+    stamp_leave(&earner->account, stamp_at(&earner), 1 * MS);
+    ck_assert(!stamp_take(&other->account, stamp_at(&earner), 2 * MS, 9 * MS));
+    ck_assert_int_eq(other->account.credit, 0);
+}
+
+TEST(a_barrier_opens_at_the_latest_virtual_time) {
+    two_threads(1);
+    stamp_leave_latest(&other->account, stamp_at(&earner), 7 * MS);
+    earn(5 * MS);
+    stamp_leave_latest(&earner->account, stamp_at(&earner), 10 * MS);
+    stamp_take(&other->account, stamp_at(&earner), 7 * MS, 10 * MS);
+    ck_assert_int_eq(10 * MS - earner->account.credit, 7 * MS);
+    ck_assert_int_eq(10 * MS - other->account.credit, 7 * MS);
+}
+
+TEST(a_cpu_carries_credit_to_the_next_thread_on_it) {
+    two_threads(0);
+    earn(500 * US);
+    ck_assert_int_eq(pay(other), 0);
+    ck_assert_int_eq(simulated_delays(other, DELAY_FORGIVEN, CAUSE_CPU), 500 * US);
+}
+
+TEST(one_pause_serves_all_the_threads_that_share_its_cpu) {
+    two_threads(1);
+    earn(500 * US);
+    struct simulated_thread *neighbour = simulated_thread_create(1);
+    assert_time(pay(other), 500 * US);
+    ck_assert_int_eq(pay(neighbour), 0);
+}
+
+TEST(after_an_outside_wait_a_thread_pays_asleep_even_on_the_earners_cpu) {
+    two_threads(0);
+    earn(3 * MS);
+    assert_time(credit_pay_asleep(&other->account, other->now), 3 * MS);
+    ck_assert_int_lt(other->cpu_time, 200 * US);
+}
+
+TEST(overshoot_never_becomes_debt_for_others) {
+    two_threads(1);
+    simulated_sleep_overshoot = 2 * MS;
+    earn(1 * MS);
+    credit_pay_asleep(&other->account, other->now);
+    ck_assert_int_gt(other->account.credit, 2 * MS);
+    credit_earn(&other->account, 100 * US, CAUSE_SAMPLE, other->now);
+    ck_assert_int_eq(shm->top_credit, 1100 * US);
+}
+
+TEST(debt_from_earlier_slices_is_forgiven) {
+    two_threads(1);
+    earn(30 * MS);
+    shm->plan.slice_credit = 30 * MS;
+    earn(200 * US);
+    assert_time(pay(other), 200 * US);
+}
+
+TEST(no_pause_passes_the_limit_and_the_rest_is_reported) {
+    two_threads(1);
+    earn(PAUSE_LIMIT + 70 * MS);
+    assert_time(pay(other), PAUSE_LIMIT);
+    assert_time(simulated_delays(other, DELAY_FORGIVEN, CAUSE_PAUSE_LIMIT), 70 * MS);
+}
+
+TEST(nobody_pauses_once_the_recorder_is_gone) {
+    two_threads(1);
+    earn(5 * MS);
+    shm->closed = true;
+    ck_assert_int_eq(pay(other), 0);
+}
+
+TEST(time_off_the_cpu_is_an_unseen_wait_only_if_the_thread_blocked) {
+    two_threads(1);
+    other->now += 3 * MS;
+    work_done(&other->account.clock, other->now);
+    ck_assert_int_eq(other->account.clock.unseen_wait, 0);
+
+    simulated_block(2 * MS);
+    work_waited(&other->account.clock, 2 * MS);
+    work_done(&other->account.clock, other->now);
+    ck_assert_int_eq(other->account.clock.unseen_wait, 0);
+
+    simulated_block(1 * MS);
+    work_done(&other->account.clock, other->now);
+    assert_time(other->account.clock.unseen_wait, 1 * MS);
+}
+
+/* Runs one segment from a call site back to it, and returns what it earned. */
+static int64_t segment(int64_t in_target, int64_t elsewhere) {
+    int64_t before = earner->account.credit;
+    simulated_turn(earner);
+    segment_promise(&earner->segments, &earner->account, earner->now);
+    simulated_run(in_target, true);
+    simulated_run(elsewhere, false);
+    segment_turn(&earner->segments, &earner->account, 1, earner->now);
+    return earner->account.credit - before;
+}
+
+TEST(every_short_segment_earns_its_own_share_whether_sampled_or_not) {
+    two_threads(1);
+    for (int i = 0; i < 30; i++) segment(400 * US, 0);
+    for (int i = 0; i < 30; i++) assert_time(segment(400 * US, 0), 200 * US);
+}
+
+TEST(a_segment_that_is_partly_the_target_earns_that_part) {
+    two_threads(1);
+    for (int i = 0; i < 3000; i++) segment(150 * US, 450 * US);
+    assert_near(segment(150 * US, 450 * US), 75 * US, 8 * US);
+    assert_near(earner->account.credit, 3001 * 75 * US, 3001 * 8 * US);
+}
+
+TEST(others_make_room_before_a_short_segment_ends) {
+    two_threads(1);
+    for (int i = 0; i < 60; i++) segment(400 * US, 0);
+    segment_promise(&earner->segments, &earner->account, earner->now);
+    assert_between(shm->top_credit - earner->account.credit, 199 * US, 230 * US);
+}
+
+TEST(rare_long_segments_do_not_lend_their_target_to_short_ones) {
+    two_threads(1);
+    for (int burst = 0; burst < 20; burst++) {
+        for (int i = 0; i < 30; i++) ck_assert_int_eq(segment(0, 100 * US), 0);
+        int64_t earned = segment(3 * MS, 0);
+        if (burst > 3) assert_time(earned, 1500 * US);
+    }
+}
+
+TEST(a_long_segment_earns_as_it_goes_and_is_exact_at_its_end) {
+    two_threads(1);
+    simulated_turn(earner);
+    simulated_run(20 * MS, true);
+    assert_near(shm->top_credit, 10 * MS, 2 * MS);
+    segment_turn(&earner->segments, &earner->account, 1, earner->now);
+    assert_time(earner->account.credit, 10 * MS);
+}
+
+TEST(a_new_experiment_learns_afresh) {
+    two_threads(1);
+    for (int i = 0; i < 30; i++) segment(400 * US, 0);
+    shm->plan.experiment++;
+    for (int i = 0; i < 30; i++) ck_assert_int_eq(segment(0, 400 * US), 0);
+}
+
+TEST(a_baseline_slice_earns_nothing) {
+    two_threads(1);
+    shm->plan.speedup_pct = 0;
+    for (int i = 0; i < 30; i++) segment(400 * US, 0);
+    ck_assert_int_eq(shm->top_credit, 0);
+}
