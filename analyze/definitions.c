@@ -1,50 +1,78 @@
 #include "analyze/definitions.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+enum { DEEPEST_INLINING = 256 };
 
 void definitions_deinit(struct definitions *definitions) {
     interner_deinit(&definitions->keys);
-    vec_deinit(&definitions->all);
+    vec_deinit(&definitions->values);
+    vec_deinit(&definitions->locations);
+    memset(definitions->wait_stacks, 0, sizeof definitions->wait_stacks);
 }
 
-struct definition definitions_find(const struct definitions *definitions, enum trace_type type, int64_t id) {
+uint32_t definitions_find(const struct definitions *definitions, enum trace_type type, int64_t id) {
     int64_t key[] = {type, id};
     uint32_t index = intern_find(&definitions->keys, key, sizeof key);
-    return index ? definitions->all.items[index] : (struct definition){0};
+    return index ? definitions->values.items[index] : 0;
 }
 
-static void define(struct definitions *definitions, enum trace_type type, int64_t id,
-                   struct definition definition) {
+static void define(struct definitions *definitions, enum trace_type type, int64_t id, uint32_t value) {
     int64_t key[] = {type, id};
-    if (id) *vec_at(&definitions->all, intern(&definitions->keys, key, sizeof key)) = definition;
+    if (id && value) *vec_at(&definitions->values, intern(&definitions->keys, key, sizeof key)) = value;
+}
+
+static uint32_t resolve_function(struct definitions *definitions, const struct trace_function *function) {
+    if (!*function->name) return 0;
+    struct profile *profile = definitions->profile;
+    AUTO_FREE char *name = must_format(FUNCTION_PREFIX "%s", function->name);
+    uint32_t id = profile_target(profile, TARGET_FUNCTION, name);
+    struct profile_target *target = &profile->targets.items[id];
+    target->function = profile_text(profile, function->name);
+    if (target->path) return id;
+    target->path = definitions_find(definitions, TRACE_FILE, function->file);
+    target->line = (uint32_t)function->line;
+    return id;
+}
+
+static uint32_t resolve_line(struct definitions *definitions, const struct trace_location *location,
+                             uint32_t function) {
+    struct profile *profile = definitions->profile;
+    uint32_t path = definitions_find(definitions, TRACE_FILE, location->file);
+    AUTO_FREE char *name = must_format("%s:%" PRId64, profile_text_of(profile, path), location->line);
+    uint32_t id = profile_target(profile, TARGET_LINE, name);
+    struct profile_target *target = &profile->targets.items[id];
+    if (!target->function && function) target->function = profile->targets.items[function].function;
+    target->path = path;
+    target->line = (uint32_t)location->line;
+    target->in_scope = true;
+    return id;
 }
 
 /* Time belongs to the innermost in-scope line, or function if that has no lines. */
-static struct definition resolve_location(struct definitions *definitions,
-                                          const struct trace_location *location) {
-    if (!location->in_scope) return definitions_find(definitions, TRACE_LOCATION, location->inlined_into);
-    struct profile *profile = definitions->profile;
-    uint32_t function = definitions_find(definitions, TRACE_FUNCTION, location->function).value;
-    uint32_t path = definitions_find(definitions, TRACE_FILE, location->file).value;
-    AUTO_FREE char *name = location->line
-                               ? must_format("%s:%" PRId64, profile_text_of(profile, path), location->line)
-                               : must_format("func:%s", profile_text_of(profile, function));
-    uint32_t id = profile_target(profile, location->line ? TARGET_LINE : TARGET_FUNCTION, name);
-    struct profile_target *target = &profile->targets.items[id];
-    if (!target->function) target->function = function;
-    target->path = path;
-    target->line = (uint32_t)location->line;
-    return (struct definition){id};
+static uint32_t resolve_location(struct definitions *definitions, const struct trace_location *location) {
+    struct defined_location defined = {
+        .function = definitions_find(definitions, TRACE_FUNCTION, location->function),
+        .inlined_into = definitions_find(definitions, TRACE_LOCATION, location->inlined_into)};
+    if (location->in_scope)
+        defined.line =
+            location->line ? resolve_line(definitions, location, defined.function) : defined.function;
+    if (location->in_scope && defined.function)
+        definitions->profile->targets.items[defined.function].in_scope = true;
+    vec_push(&definitions->locations, defined);
+    return (uint32_t)definitions->locations.count;
 }
 
-static struct definition resolve_stack(const struct definitions *definitions,
-                                       const struct trace_stack *stack) {
-    struct definition innermost = definitions_find(definitions, TRACE_LOCATION, stack->location);
-    return innermost.value ? innermost : definitions_find(definitions, TRACE_STACK, stack->caller);
+static uint32_t push_frames(struct definitions *definitions, uint32_t outer, uint32_t location, int depth) {
+    if (!location || depth == DEEPEST_INLINING) return outer;
+    struct defined_location defined = definitions->locations.items[location - 1];
+    outer = push_frames(definitions, outer, defined.inlined_into, depth + 1);
+    return stacks_push(definitions->stacks, outer, defined.function, defined.line);
 }
 
 static void add_source(struct definitions *definitions, const struct trace_source *source) {
-    uint32_t path = definitions_find(definitions, TRACE_FILE, source->file).value;
+    uint32_t path = definitions_find(definitions, TRACE_FILE, source->file);
     for (size_t i = 0; path && i < source->lines.count; i++)
         profile_set_source(definitions->profile, path, (uint32_t)((size_t)source->first_line + i),
                            source->lines.items[i]);
@@ -52,38 +80,47 @@ static void add_source(struct definitions *definitions, const struct trace_sourc
 
 void definitions_add(struct definitions *definitions, const struct trace_record *record) {
     struct profile *profile = definitions->profile;
-    struct definition definition = {0};
-    int64_t id = 0;
-    switch (record->type) {
+    enum trace_type type = record->type;
+    switch (type) {
     case TRACE_MODULE: profile->saw_lines |= record->module.has_lines != 0; break;
     case TRACE_SOURCE: add_source(definitions, &record->source); break;
+    case TRACE_THREAD: define(definitions, type, record->thread.id, record->thread.ignored != 0); break;
     case TRACE_FILE:
-        id = record->file.id;
-        definition.value = profile_text(profile, record->file.path);
+        define(definitions, type, record->file.id, profile_text(profile, record->file.path));
         break;
     case TRACE_FUNCTION:
-        id = record->function.id;
-        definition.value = profile_text(profile, record->function.name);
-        break;
-    case TRACE_LOCATION:
-        id = record->location.id;
-        definition = resolve_location(definitions, &record->location);
-        break;
-    case TRACE_STACK:
-        id = record->stack.id;
-        definition = resolve_stack(definitions, &record->stack);
+        define(definitions, type, record->function.id, resolve_function(definitions, &record->function));
         break;
     case TRACE_POINT:
-        id = record->point.id;
-        definition.value = profile_point(profile, record->point.name);
+        define(definitions, type, record->point.id, profile_point(profile, record->point.name));
+        break;
+    case TRACE_LOCATION:
+        if (!definitions_find(definitions, type, record->location.id))
+            define(definitions, type, record->location.id, resolve_location(definitions, &record->location));
+        break;
+    case TRACE_STACK:
+        if (!definitions_find(definitions, type, record->stack.id))
+            define(definitions, type, record->stack.id,
+                   push_frames(definitions, definitions_find(definitions, type, record->stack.caller),
+                               definitions_find(definitions, TRACE_LOCATION, record->stack.location), 0));
         break;
     case TRACE_TARGET:
-        id = (uint64_t)record->target.kind < TARGET_KINDS ? record->target.id : 0;
-        if (id)
-            definition.value =
-                profile_target(profile, (enum target_kind)record->target.kind, record->target.name);
+        if ((uint64_t)record->target.kind < TARGET_KINDS)
+            define(definitions, type, record->target.id,
+                   profile_target(profile, (enum target_kind)record->target.kind, record->target.name));
         break;
     default: break;
     }
-    define(definitions, record->type, id, definition);
+}
+
+uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind kind) {
+    if (!definitions->wait_stacks[kind]) {
+        AUTO_FREE char *name = must_format(WAIT_PREFIX "%s", wait_kind_names[kind]);
+        uint32_t id = profile_target(definitions->profile, TARGET_WAIT, name);
+        struct profile_target *target = &definitions->profile->targets.items[id];
+        target->in_scope = true;
+        target->is_ended_by_thread = !wait_is_outside(kind);
+        definitions->wait_stacks[kind] = stacks_push(definitions->stacks, 0, 0, id);
+    }
+    return definitions->wait_stacks[kind];
 }

@@ -2,19 +2,21 @@
 #ifndef ANALYZE_DEFINITIONS_H
 #define ANALYZE_DEFINITIONS_H
 
-#include "analyze/profile.h"
+#include "analyze/stacks.h"
 
-/* All that is kept of a definition. */
-struct definition {
-    uint32_t value; /* a file's path, a function's name, a point, or the target that a location or stack
-                       belongs to */
+struct defined_location {
+    uint32_t function, line; /* targets; the line is 0 if it is out of scope */
+    uint32_t inlined_into;
 };
 
-/* Zero it, and set the profile. */
+/* Zero it, and set the first two. */
 struct definitions {
     struct profile *profile;
+    struct stacks *stacks;
     struct interner keys; /* a type and an id; a trace's ids are never used as sizes */
-    VEC(struct definition) all;
+    VEC(uint32_t) values;
+    VEC(struct defined_location) locations;
+    uint32_t wait_stacks[WAIT_KINDS];
 };
 
 /* Forgets every id, leaving it ready for another trace. */
@@ -23,7 +25,11 @@ void definitions_deinit(struct definitions *definitions);
 /* Ignores records that define nothing. */
 void definitions_add(struct definitions *definitions, const struct trace_record *record);
 
-/* Zeroed for an id that was never defined. */
-struct definition definitions_find(const struct definitions *definitions, enum trace_type type, int64_t id);
+/* What an id stands for: a stack, point or target; or for a thread, whether it is ignored. 0 if it is
+ * unknown. */
+uint32_t definitions_find(const struct definitions *definitions, enum trace_type type, int64_t id);
+
+/* A stack whose owner is that kind of wait. */
+uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind kind);
 
 #endif

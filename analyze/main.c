@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120 };
@@ -45,6 +46,10 @@ static bool read_trace(const char *path, const struct options *options, struct p
 static struct advice_style style_for_stdout(const struct options *options) {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM"), *columns = getenv("COLUMNS");
     long width = columns ? strtol(columns, NULL, 10) : 0;
+#ifdef TIOCGWINSZ
+    struct winsize size;
+    if (!width && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size)) width = size.ws_col;
+#endif
     bool colour =
         isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
     return (struct advice_style){width >= NARROWEST ? (size_t)MIN(width, WIDEST) : USUAL_WIDTH,

@@ -1,15 +1,17 @@
 #include "analyze/notes.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define NOTE(report, ...) vec_push(&(report)->notes, must_format(__VA_ARGS__))
 
-enum { FEW_EXPERIMENTS = 10, FEW_SAMPLES = 20 };
+enum { FEW_EXPERIMENTS = 10, FEW_SAMPLES = 20, SHORT_ROUNDS_PER_S = 500 };
 
 /* Returns whether there was any code to experiment on. */
 static bool explain_samples(struct report *report) {
     const struct profile *profile = report->profile;
-    if (profile->samples < FEW_SAMPLES && profile->elapsed >= SECOND / 2 && !profile->samples_with_target) {
+    if (profile->samples < FEW_SAMPLES && profile->elapsed >= SECOND / 2 && !profile->samples_with_target &&
+        !report->experiments) {
         NOTE(report,
              "The program hardly ran: %.0f samples in %.1f s. Give it work to do while it is recorded.",
              profile->samples, profile->elapsed / SECOND);
@@ -44,6 +46,18 @@ static void explain_experiments(struct report *report) {
         NOTE(report, "This was recorded with --no-experiments, so it shows where time goes but no gains. "
                      "Record without that option to get them.");
     else if (report->experiments < FEW_EXPERIMENTS &&
+             (double)profile->origin.warmup * profile->runs > profile->elapsed / 2)
+        NOTE(report, "--warmup took most of the run, which left too short a time for experiments. Shorten "
+                     "it, or record for longer.");
+    else if (report->experiments < FEW_EXPERIMENTS && profile->origin.max_slowdown_pct)
+        NOTE(report,
+             "The run was too short for --max-slowdown %" PRId64
+             " to allow many experiments. Raise it, or record for longer.",
+             profile->origin.max_slowdown_pct);
+    else if (report->experiments < FEW_EXPERIMENTS && profile->runs > FEW_EXPERIMENTS)
+        NOTE(report, "Each run was too short to hold an experiment. Give the command 30 ms of work or more, "
+                     "or record a script that runs it many times.");
+    else if (report->experiments < FEW_EXPERIMENTS &&
              !(profile->origin.has_chosen_targets && !profile->experiments.count &&
                profile->notes.keys.count))
         NOTE(report,
@@ -55,19 +69,70 @@ static void explain_experiments(struct report *report) {
                      "name one line with --target.");
 }
 
+/* Puts a doubt beside each of the section's gains that has none of its own. */
+static void doubt(const struct section *section, const char *caveat) {
+    vec_each (finding, &section->findings)
+        if (finding->curve.experiments && !*finding->caveat) finding->caveat = caveat;
+}
+
+static bool queue_grows(const struct profile_point *point, const struct section *section) {
+    enum { SMALL_QUEUE = 10 };
+    /* Steady growth ends at twice its mean. */
+    return point->most_left_in_flight >= SMALL_QUEUE &&
+           point->most_left_in_flight > 1.5 * section->mean_in_flight && point->rises >= 3 * point->falls;
+}
+
+/* Returns whether Little's law has its premises. */
+static bool explain_requests(struct report *report, const struct section *section) {
+    const struct profile_point *point = &report->profile->points.items[section->point];
+    double begins = point->marks[MARK_BEGIN], ends = point->marks[MARK_END];
+    if (point->merged_marks > (begins + ends) / 100)
+        NOTE(report,
+             "\"%s\" is marked too often for each mark to be timed, so its latency is unknown or unsure. "
+             "Mark fewer, larger requests.",
+             section->name);
+    else if (!begins || !ends || ends > begins)
+        NOTE(report,
+             "\"%s\" has unmatched marks, %.0f begins and %.0f ends, so its latency means nothing. Give each "
+             "CORK_BEGIN one CORK_END with the same name.",
+             section->name, begins, ends);
+    else if (queue_grows(point, section))
+        NOTE(report,
+             "The queue of \"%s\" keeps growing, to %.0f in flight, so it has no steady latency. Either it "
+             "is overloaded, or some begins are unmatched: lower the load, or add the missing CORK_END.",
+             section->name, point->most_left_in_flight);
+    else if (point->unpaired_marks > (begins + ends) / 100)
+        NOTE(report,
+             "\"%s\" has %.0f unmatched marks with ids, which its percentiles leave out. Use an id for one "
+             "request at a time.",
+             section->name, point->unpaired_marks);
+    else
+        return true;
+    doubt(section, "not to be trusted; see the note on this point");
+    return false;
+}
+
 static void explain_section(struct report *report, const struct section *section) {
-    const double *marks = report->profile->points.items[section->point].marks;
-    if (section->metric == METRIC_LATENCY &&
-        (!marks[MARK_BEGIN] || marks[MARK_END] > marks[MARK_BEGIN] || !marks[MARK_END]))
+    const struct profile *profile = report->profile;
+    if (section->metric == METRIC_LATENCY && !explain_requests(report, section)) return;
+    if (!section->is_measured) {
         NOTE(report,
-             "\"%s\" has %.0f begins and %.0f ends, so its latency means nothing. Give each CORK_BEGIN one "
-             "CORK_END with the same name.",
-             section->name, marks[MARK_BEGIN], marks[MARK_END]);
-    else if (!section->is_measured)
-        NOTE(report,
-             "\"%s\" had too few visits to measure: %.0f in %.1f s. Move its mark to where it is passed many "
-             "times a second.",
-             section->name, section->visits, report->profile->elapsed / SECOND);
+             "\"%s\" had too few visits to measure for most of the run, and %.0f in all. Move its mark to "
+             "where it is passed many times a second throughout.",
+             section->name, section->visits);
+        return;
+    }
+    /* A few such waits are a timer in the background; many, beside the visits, are what drives the program.
+     */
+    double many =
+        fmax(section->point == CPU_WORK_POINT ? profile->elapsed / SECOND * 50 : section->visits / 10, 10);
+    if (profile->deadline_waits > many)
+        doubt(section, "it paces itself by the real clock, which bends the gain");
+    if (profile->outside_peer_waits > many)
+        doubt(section, "load from outside the tree did not pause, which may bend the gain");
+    bool rounds_are_short = section->point != CPU_WORK_POINT && section->rate_per_s > SHORT_ROUNDS_PER_S;
+    if (rounds_are_short && profile->hidden_waits > 10 * (double)report->experiments)
+        doubt(section, "its waits are too short to find; describe them with CORK_WAIT_BEGIN");
 }
 
 static void explain_losses(struct report *report) {

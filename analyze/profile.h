@@ -2,6 +2,7 @@
 #ifndef ANALYZE_PROFILE_H
 #define ANALYZE_PROFILE_H
 
+#include "analyze/estimate/histogram.h"
 #include "analyze/estimate/meter.h"
 #include "formats/base/intern.h"
 
@@ -18,19 +19,31 @@ struct profile_target {
     const char *name;
     enum target_kind kind;
     uint32_t function, path, line; /* texts; the first function that it was seen in */
+    bool in_scope, is_ended_by_thread;
     double undisturbed_time;
+    double samples, spinning_samples; /* that it owns */
 };
 
 struct profile_point {
     const char *name;
     double marks[MARK_KINDS];
     struct reading undisturbed[METRICS];
+
+    /* For requests. */
+    struct histogram latencies; /* undisturbed, of those with ids */
+    double unpaired_marks, merged_marks;
+    double summed_latency; /* of all, if every one ended */
+    double most_left_in_flight, rises,
+        falls; /* at the end of a run; and between one experiment and the next */
 };
 
 struct profile_experiment {
     uint32_t target, run;
     int speedup_pct, slices;
     bool usable; /* complete, and untouched by damage */
+    bool unsettled;
+    int64_t stretch;
+    double target_time, undisturbed_elapsed;
     size_t first_row, row_count;
 };
 
@@ -41,13 +54,15 @@ struct profile_row {
     int slice, speedup_pct;
     int64_t start, duration, delay;
     struct reading reading;
+    struct histogram latencies;
 };
 
 /* What the first trace says about itself. */
 struct profile_origin {
     char *command, *sampler, *host;
-    int64_t cpus;
-    bool has_experiments, has_chosen_targets;
+    uint32_t program; /* a text */
+    int64_t cpus, warmup, max_slowdown_pct;
+    bool has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
 };
 
 /* Starts zeroed. */
@@ -65,7 +80,12 @@ struct profile {
     struct interner source_places; /* a path and a line */
     VEC(uint32_t) source_texts;
 
+    struct interner waker_pairs; /* a kind of wait, and a target that its wakers ran meanwhile */
+    VEC(double) waker_times;
+
+    struct interner trace_ids;
     uint32_t runs;
+    double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
     double elapsed, undisturbed_elapsed;
     double samples, samples_with_line, samples_with_target, lost[LOST_KINDS];
@@ -79,6 +99,7 @@ uint32_t profile_target(struct profile *profile, enum target_kind kind, const ch
 uint32_t profile_point(struct profile *profile, const char *name);
 uint32_t profile_text(struct profile *profile, const char *text);
 void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text);
+void profile_add_waker_time(struct profile *profile, uint32_t wait, uint32_t target, double time);
 
 /* "" if the trace does not hold that line. */
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line);

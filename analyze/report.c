@@ -9,20 +9,6 @@
 /* A target that was never tried is listed only if it has this much of the time. */
 #define LISTED_PCT 0.1
 
-static bool effect_of(const struct profile *profile, const struct profile_experiment *experiment,
-                      const struct section *section, struct effect *effect) {
-    struct comparison comparison = {0};
-    int slices = 0;
-    for (size_t i = 0; i < experiment->row_count; i++) {
-        const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
-        if (row->point != section->point || row->metric != section->metric) continue;
-        comparison_add(&comparison, row->speedup_pct != 0, row->reading);
-        slices++;
-    }
-    return experiment->usable && slices == experiment->slices &&
-           comparison_effect(&comparison, experiment->speedup_pct, effect);
-}
-
 static double gain_for_rank(const struct finding *finding) {
     return finding->curve.experiments ? curve_cautious_gain_pct(&finding->curve) : -INFINITY;
 }
@@ -34,19 +20,6 @@ static int by_rank(const void *left, const void *right) {
     if (!a->curve.experiments != !b->curve.experiments) return a->curve.experiments ? -1 : 1;
     return a->time_pct != b->time_pct ? ORDER(b->time_pct, a->time_pct)
                                       : strcmp(a->target->name, b->target->name);
-}
-
-static void add_finding(const struct profile *profile, struct section *section,
-                        const struct profile_target *target, const effect_vec *effects) {
-    const char *source = profile_source(profile, target->path, target->line);
-    struct finding finding = {.target = target,
-                              .function = profile_text_of(profile, target->function),
-                              .source = source + strspn(source, " \t"),
-                              .time_pct = 100 * target->undisturbed_time / profile->undisturbed_elapsed};
-    if (!effects->count && (profile->origin.has_chosen_targets || !(finding.time_pct >= LISTED_PCT))) return;
-    if (effects->count) curve_init(&finding.curve, effects->items, effects->count);
-    finding.verdict = curve_verdict(&finding.curve, finding.time_pct);
-    vec_push(&section->findings, finding);
 }
 
 /* A line goes by its file's base name, with more of the path if another file has that name too. */
@@ -62,40 +35,80 @@ static char *label_for(const struct section *section, const struct profile *prof
     return must_format("%s:%u", tail, target->line);
 }
 
-static void add_findings(const struct profile *profile, struct section *section) {
-    AUTO_FREE effect_vec *effects = must_alloc(profile->targets.count * sizeof *effects);
-    vec_each (experiment, &profile->experiments) {
-        struct effect effect;
-        if (!effect_of(profile, experiment, section, &effect)) continue;
-        vec_push(&effects[experiment->target], effect);
-        section->experiments++;
-    }
-    for (size_t target = 1; target < profile->targets.count; target++) {
-        add_finding(profile, section, &profile->targets.items[target], &effects[target]);
-        vec_deinit(&effects[target]);
-    }
+/* For a target that was never tried. */
+static bool is_listed(const struct profile *profile, const struct profile_target *target) {
+    if (!profile->origin.tries_kind[target->kind]) return false;
+    if (profile->origin.has_chosen_targets && profile->experiments.count && !target->is_ended_by_thread)
+        return false;
+    return target->in_scope && 100 * target->undisturbed_time >= LISTED_PCT * profile->undisturbed_elapsed &&
+           target->undisturbed_time > 0;
+}
+
+/* The others of its kind that could as well have come first. */
+static size_t rivals_of(const struct section *section, const struct finding *leader) {
+    size_t rivals = 0;
+    vec_each (other, &section->findings)
+        rivals +=
+            other != leader && other->target->kind == leader->target->kind && other->curve.experiments &&
+            !(other->curve.headline_gain_pct.high < leader->curve.headline_gain_pct.low) &&
+            other->curve.headline_gain_pct.value + other->time_pct >= leader->curve.headline_gain_pct.low;
+    return rivals;
+}
+
+static void rank_findings(const struct profile *profile, struct section *section) {
     vec_sort(&section->findings, by_rank);
     size_t ranks[TARGET_KINDS] = {0};
     vec_each (finding, &section->findings) {
         finding->rank = ++ranks[finding->target->kind];
         finding->label = label_for(section, profile, finding->target);
+        if (finding->curve.experiments)
+            curve_allow_for_bias(&finding->curve, finding->rank == 1 ? rivals_of(section, finding) : 0);
+        finding->verdict = curve_verdict(&finding->curve, finding->time_pct);
     }
+}
+
+static void add_findings(const struct profile *profile, struct section *section) {
+    struct measure measure = {section->point, section->metric};
+    AUTO_FREE experiment_vec *by_target = must_alloc(profile->targets.count * sizeof *by_target);
+    vec_each (experiment, &profile->experiments) {
+        struct effect effect;
+        if (!experiment_effect(profile, experiment, measure, &effect)) continue;
+        vec_push(&by_target[experiment->target], experiment);
+        section->experiments++;
+    }
+    for (uint32_t target = 1; target < profile->targets.count; target++) {
+        if (by_target[target].count || is_listed(profile, &profile->targets.items[target]))
+            finding_init(vec_at(&section->findings, section->findings.count), profile, measure, target,
+                         &by_target[target]);
+        vec_deinit(&by_target[target]);
+    }
+    rank_findings(profile, section);
 }
 
 static void add_section(struct report *report, uint32_t id, enum metric metric) {
     const struct profile *profile = report->profile;
     const struct profile_point *point = &profile->points.items[id];
-    struct reading undisturbed = point->undisturbed[metric];
     bool is_latency = metric == METRIC_LATENCY;
-    struct section section = {
-        .point = id,
-        .name = point->name,
-        .metric = metric,
-        .visits = visits_of(id, point->marks[is_latency ? MARK_END : MARK_PROGRESS]),
-        .rate_per_s = visits_of(id, undisturbed.slice_units) / profile->undisturbed_elapsed * SECOND,
-        .mean_in_flight = is_latency ? undisturbed.time / undisturbed.virtual_span : NAN,
-        .mean_latency_ms = is_latency ? undisturbed.time / undisturbed.units / MILLISECOND : NAN};
+    double units = point->marks[is_latency ? MARK_END : MARK_PROGRESS],
+           elapsed = profile->undisturbed_elapsed;
+    struct section section = {.point = id,
+                              .name = point->name,
+                              .metric = metric,
+                              .visits = visits_of(id, units),
+                              .latencies = &point->latencies};
     add_findings(profile, &section);
+    section.is_measured = id == CPU_WORK_POINT || 4 * section.experiments >= report->experiments;
+
+    /* Baseline slices are too small a sample of a rare point, which is better served by the whole run. */
+    struct reading reading = point->undisturbed[metric];
+    if (!section.is_measured) {
+        bool is_exact = point->marks[MARK_BEGIN] == point->marks[MARK_END] && !point->merged_marks;
+        elapsed = profile->elapsed;
+        reading = (struct reading){is_exact ? point->summed_latency : NAN, units, elapsed, units};
+    }
+    section.rate_per_s = visits_of(id, reading.slice_units) / elapsed * SECOND;
+    section.mean_in_flight = is_latency ? reading.time / reading.virtual_span : NAN;
+    section.mean_latency_ms = is_latency ? reading.time / reading.units / MILLISECOND : NAN;
     vec_push(&report->sections, section);
 }
 
@@ -128,12 +141,9 @@ bool report_init(struct report *report, const struct profile *profile, const cha
         if (marks[MARK_PROGRESS]) add_section(report, id, METRIC_THROUGHPUT);
         if (marks[MARK_BEGIN] || marks[MARK_END]) add_section(report, id, METRIC_LATENCY);
     }
-    vec_each (section, &report->sections)
-        any_measured |= section->is_measured = 4 * section->experiments >= report->experiments;
-    if (point ? !strcmp(point, CPU_WORK_NAME) : !any_measured) {
+    vec_each (section, &report->sections) any_measured |= section->is_measured;
+    if (point ? !strcmp(point, CPU_WORK_NAME) : !any_measured)
         add_section(report, CPU_WORK_POINT, METRIC_THROUGHPUT);
-        vec_last(&report->sections)->is_measured = true;
-    }
     if (!report->sections.count) return refuse_point(profile, point ? point : "", error);
     vec_sort(&report->sections, by_prominence);
     notes_add(report);
@@ -142,10 +152,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
 
 void report_deinit(struct report *report) {
     vec_each (section, &report->sections) {
-        vec_each (finding, &section->findings) {
-            curve_deinit(&finding->curve);
-            free(finding->label);
-        }
+        vec_each (finding, &section->findings) finding_deinit(finding);
         vec_deinit(&section->findings);
     }
     vec_deinit(&report->sections);

@@ -2,18 +2,7 @@
 #ifndef ANALYZE_REPORT_H
 #define ANALYZE_REPORT_H
 
-#include "analyze/estimate/curve.h"
-#include "analyze/profile.h"
-
-struct finding {
-    const struct profile_target *target;
-    const char *function, *source; /* "" if unknown */
-    char *label;                   /* the shortest form of its name that tells it from the others */
-    size_t rank;                   /* within its kind */
-    double time_pct;
-    struct curve curve; /* has no experiments if the target was never tried */
-    enum verdict verdict;
-};
+#include "analyze/finding.h"
 
 /* What was found for one point and metric. Figures that are unknown are NAN. */
 struct section {
@@ -21,6 +10,7 @@ struct section {
     const char *name;
     enum metric metric;
     double visits, rate_per_s, mean_in_flight, mean_latency_ms;
+    const struct histogram *latencies; /* empty unless requests have ids */
     size_t experiments;
     bool is_measured;             /* it was visited often enough for a fair part of the experiments */
     VEC(struct finding) findings; /* by kind, then rank */

@@ -29,6 +29,7 @@ static void begin_experiment(struct timeline *timeline, const struct trace_exper
         vec_push(&timeline->profile->experiments,
                  (struct profile_experiment){.target = target,
                                              .run = timeline->profile->runs,
+                                             .stretch = MAX(experiment->stretch, 0),
                                              .speedup_pct = (int)experiment->speedup_pct});
 }
 
@@ -43,9 +44,12 @@ static void begin_slice(struct timeline *timeline, const struct trace_slice *sli
 }
 
 static void end_experiment(struct timeline *timeline, const struct trace_experiment_end *end) {
-    if (timeline->experiment_id && end->id == timeline->experiment_id)
-        vec_last(&timeline->profile->experiments)->usable =
-            end->outcome == OUTCOME_COMPLETE && !timeline->slices_left;
+    if (timeline->experiment_id && end->id == timeline->experiment_id) {
+        struct profile_experiment *experiment = vec_last(&timeline->profile->experiments);
+        experiment->unsettled = end->outcome == OUTCOME_UNSETTLED;
+        experiment->usable =
+            (end->outcome == OUTCOME_COMPLETE || experiment->unsettled) && !timeline->slices_left;
+    }
     timeline->experiment_id = 0;
     begin_period(timeline, end->time, end->credit);
 }
@@ -70,15 +74,25 @@ static struct period *period_at(struct timeline *timeline, int64_t time) {
     return &timeline->periods.items[started ? started - 1 : 0];
 }
 
-void timeline_sample(struct timeline *timeline, const struct trace_sample *sample, uint32_t target) {
+void timeline_work(struct timeline *timeline, const struct trace_sample *sample) {
     struct period *period = period_at(timeline, sample->time);
     throughput_add(&vec_at(&period->meters, CPU_WORK_POINT)->throughput, period->window, sample->time,
-                   sample->credit, sample->cpu_us);
-    if (!target || period->speedup_pct || period->damaged || period->is_break) return;
+                   sample->credit, sample_work_us(sample));
+}
+
+void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, int64_t duration) {
+    struct period *period = period_at(timeline, until);
+    if (!stack || duration <= 0 || period->speedup_pct || period->damaged || period->is_break) return;
     if (period->experiment)
-        vec_push(&period->target_times, (struct target_time){target, sample->weight_us});
+        vec_push(&period->stack_times, (struct stack_time){stack, duration});
     else
-        timeline->profile->targets.items[target].undisturbed_time += (double)sample->weight_us * MICROSECOND;
+        timeline->stacks->all.items[stack].undisturbed_time += (double)duration;
+}
+
+void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, int64_t latency) {
+    struct period *period = period_at(timeline, ended);
+    if (ended >= period->window.from)
+        histogram_add(&vec_at(&period->meters, point)->latencies, (double)MAX(latency, 0));
 }
 
 void timeline_visit(struct timeline *timeline, const struct trace_visit *visit, uint32_t point) {
@@ -110,31 +124,67 @@ static struct reading read_point(struct timeline *timeline, const struct period 
                                  enum metric metric) {
     const struct point_meters *meters = &period->meters.items[point];
     if (metric == METRIC_THROUGHPUT) return throughput_read(&meters->throughput);
-    double *in_flight = vec_at(&timeline->in_flight, point), at_start = *in_flight;
-    *in_flight += meters->latency.net_in_slice;
-    struct reading reading = latency_read(&meters->latency, at_start);
-    return timeline->in_flight_lost ? (struct reading){.slice_units = reading.slice_units} : reading;
+    struct point_queue *queue = vec_at(&timeline->queues, point);
+    struct reading reading = latency_read(&meters->latency, queue->in_flight);
+    bool unsure = timeline->in_flight_lost || queue->times_were_lost || reading.time < 0;
+    queue->in_flight += meters->latency.net_in_slice;
+    queue->times_were_lost = meters->latency.times_lost;
+    return unsure ? (struct reading){.slice_units = reading.slice_units} : reading;
+}
+
+static void fold_time(struct timeline *timeline, const struct period *period, double weight) {
+    struct profile *profile = timeline->profile;
+    double duration = (double)(period->end - period->start);
+    profile->elapsed += duration;
+    profile->undisturbed_elapsed += weight * duration;
+    if (!period->experiment) return;
+
+    struct profile_experiment *experiment = &profile->experiments.items[period->experiment - 1];
+    experiment->undisturbed_elapsed += weight * duration;
+    vec_each (spent, &period->stack_times) {
+        timeline->stacks->all.items[spent->stack].undisturbed_time += weight * (double)spent->time;
+        if (stacks_cover(timeline->stacks, spent->stack, experiment->target))
+            experiment->target_time += weight * (double)spent->time;
+    }
 }
 
 /* `weight` is 0 for a period that Cork disturbed. */
 static void fold_period(struct timeline *timeline, struct period *period, int slice, double weight) {
     struct profile *profile = timeline->profile;
-    int64_t duration = period->end - period->start;
-    profile->elapsed += (double)duration;
-    profile->undisturbed_elapsed += weight * (double)duration;
-    vec_each (spent, &period->target_times)
-        profile->targets.items[spent->target].undisturbed_time += weight * (double)spent->time * MICROSECOND;
-
+    fold_time(timeline, period, weight);
     for (uint32_t point = 0; point < period->meters.count; point++) {
+        const struct histogram *latencies = &period->meters.items[point].latencies;
+        histogram_merge(&profile->points.items[point].latencies, latencies, weight);
         for (enum metric metric = 0; metric < METRICS; metric++) {
-            struct reading reading = read_point(timeline, period, point, metric);
-            reading_add(&profile->points.items[point].undisturbed[metric], reading, weight);
-            if (period->experiment && reading.slice_units > 0)
-                vec_push(&profile->rows,
-                         (struct profile_row){point, metric, slice, period->speedup_pct, period->start,
-                                              duration, period->end_credit - period->start_credit, reading});
+            struct profile_row row = {point,
+                                      metric,
+                                      slice,
+                                      period->speedup_pct,
+                                      period->start,
+                                      period->end - period->start,
+                                      period->end_credit - period->start_credit,
+                                      read_point(timeline, period, point, metric),
+                                      {0}};
+            reading_add(&profile->points.items[point].undisturbed[metric], row.reading, weight);
+            if (!period->experiment || row.reading.slice_units <= 0) continue;
+            if (metric == METRIC_LATENCY) histogram_merge(&row.latencies, latencies, 1);
+            vec_push(&profile->rows, row);
         }
     }
+}
+
+static void follow_queues(struct timeline *timeline, bool run_is_over) {
+    for (size_t id = 0; id < timeline->queues.count && !timeline->in_flight_lost; id++) {
+        struct point_queue *queue = &timeline->queues.items[id];
+        struct profile_point *point = &timeline->profile->points.items[id];
+        point->rises += queue->in_flight > queue->at_last_block;
+        point->falls += queue->in_flight < queue->at_last_block;
+        queue->at_last_block = queue->in_flight;
+        if (run_is_over) point->most_left_in_flight = MAX(point->most_left_in_flight, queue->in_flight);
+    }
+    if (!run_is_over) return;
+    timeline->queues.count = 0;
+    timeline->in_flight_lost = false;
 }
 
 /* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. */
@@ -160,15 +210,13 @@ static void fold_block(struct timeline *timeline, struct period *periods, size_t
         struct period *period = &periods[i];
         damaged |= period->damaged;
         if (period->damaged && !period->experiment) timeline->in_flight_lost = true;
-        if (period->is_break) {
-            timeline->in_flight.count = 0;
-            timeline->in_flight_lost = false;
-        } else {
+        if (!period->is_break)
             fold_period(timeline, period, (int)i + 1, period->speedup_pct || period->damaged ? 0 : weight);
-        }
+        vec_each (meters, &period->meters) histogram_deinit(&meters->latencies);
         vec_deinit(&period->meters);
-        vec_deinit(&period->target_times);
+        vec_deinit(&period->stack_times);
     }
+    if (periods->experiment || periods->is_break) follow_queues(timeline, periods->is_break);
     if (!periods->experiment) return;
     struct profile_experiment *experiment = &profile->experiments.items[periods->experiment - 1];
     experiment->usable &= !damaged;
@@ -201,6 +249,6 @@ void timeline_finish(struct timeline *timeline) {
     }
     timeline_advance(timeline, timeline->latest_time);
     vec_deinit(&timeline->periods);
-    vec_deinit(&timeline->in_flight);
-    *timeline = (struct timeline){.profile = timeline->profile};
+    vec_deinit(&timeline->queues);
+    *timeline = (struct timeline){.profile = timeline->profile, .stacks = timeline->stacks};
 }

@@ -3,15 +3,16 @@
 #ifndef ANALYZE_TIMELINE_H
 #define ANALYZE_TIMELINE_H
 
-#include "analyze/profile.h"
+#include "analyze/stacks.h"
 
 struct point_meters {
     struct throughput_meter throughput;
     struct latency_meter latency;
+    struct histogram latencies;
 };
 
-struct target_time {
-    uint32_t target;
+struct stack_time {
+    uint32_t stack;
     int64_t time;
 };
 
@@ -23,23 +24,32 @@ struct period {
     int speedup_pct;
     bool damaged, is_break;          /* a break is the time between two runs */
     VEC(struct point_meters) meters; /* by point */
-    VEC(struct target_time) target_times;
+    VEC(struct stack_time) stack_times;
 };
 
-/* Zero it, and set the profile. */
+struct point_queue {
+    double in_flight; /* at the start of the first period */
+    double at_last_block;
+    bool times_were_lost; /* in the period before, which leaves the count unsure for a moment */
+};
+
+/* Zero it, and set the first two. */
 struct timeline {
     struct profile *profile;
+    struct stacks *stacks;
     VEC(struct period) periods;
     int64_t experiment_id, slices_left; /* of the experiment that is running */
     int64_t latest_time;
-    VEC(double) in_flight; /* by point, at the start of the first period */
+    VEC(struct point_queue) queues;
     bool in_flight_lost;
 };
 
 /* Takes the records that mark out time: runs, experiments and slices. `target` is the experiment's. */
 void timeline_mark(struct timeline *timeline, const struct trace_record *record, uint32_t target);
 
-void timeline_sample(struct timeline *timeline, const struct trace_sample *sample, uint32_t target);
+void timeline_work(struct timeline *timeline, const struct trace_sample *sample);
+void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, int64_t duration);
+void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, int64_t latency);
 void timeline_visit(struct timeline *timeline, const struct trace_visit *visit, uint32_t point);
 
 /* The experiment that was running at `time` cannot be used. */

@@ -26,6 +26,17 @@ static bool is_for_child(const struct child *child, const siginfo_t *info) {
     return hung_up_leader || (info->si_code <= 0 && info->si_pid != child->pid && info->si_pid != getpid());
 }
 
+static void reap(struct child *child) {
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(child->waits_for_all ? -1 : child->pid, &status, WNOHANG)) > 0) {
+        if (pid != child->pid) continue;
+        child->reaped = true;
+        child->status = status;
+    }
+    child->ended = child->reaped && (pid < 0 || child->interrupted);
+}
+
 void child_wait(struct child *child, int64_t timeout, struct status_line *status_line) {
     sigset_t all;
     sigfillset(&all);
@@ -34,12 +45,14 @@ void child_wait(struct child *child, int64_t timeout, struct status_line *status
     if (number <= 0 || child->ended) return;
 
     if (number == SIGCHLD) {
-        child->ended = waitpid(child->pid, &child->status, WNOHANG) == child->pid;
+        reap(child);
         return;
     }
-    if (is_for_child(child, &info)) kill(child->pid, number);
+    if (!child->reaped && is_for_child(child, &info)) kill(child->pid, number);
     if (number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGHUP)
         child->interrupted = true;
+    if (child->reaped && child->interrupted) child->ended = true;
+    if (number == SIGWINCH) status_line_hide(status_line);
     if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) {
         status_line_hide(status_line);
         suffer(number);
@@ -71,9 +84,9 @@ void child_signal_tree(const struct child *child, int number) {
     globfree(&paths);
 
     VEC(pid_t) tree = {0};
-    vec_push(&tree, child->pid);
+    vec_push(&tree, child->waits_for_all ? getpid() : child->pid);
     for (size_t i = 0; i < tree.count && i <= all.count; i++) {
-        kill(tree.items[i], number);
+        if (tree.items[i] != getpid()) kill(tree.items[i], number);
         vec_each (process, &all)
             if (process->parent == tree.items[i]) vec_push(&tree, process->pid);
     }

@@ -8,7 +8,8 @@
 
 struct child {
     pid_t pid;
-    bool ended;
+    bool waits_for_all; /* its descendants too, whom this process adopts when they are orphaned */
+    bool reaped, ended;
     int status;       /* from waitpid */
     bool interrupted; /* someone asked the whole job to end */
 };

@@ -27,7 +27,7 @@ static int64_t *thread_with_tid(struct drain *drain, int64_t tid) {
 static void define_thread(struct drain *drain, const struct ring_thread *thread) {
     static const char *const samplers[] = {"perf", "timer", "none"};
     JOURNAL(drain->journal, THREAD, thread, thread->name, thread->program, samplers[thread->sampler],
-            thread->id, thread->started, thread->pid, thread->tid);
+            thread->id, thread->started, thread->pid, thread->tid, thread->ignored);
 }
 
 static void end_thread(struct drain *drain, struct ring_thread *thread, int64_t time) {
@@ -44,8 +44,10 @@ static void take_thread(struct drain *drain, struct ring_thread *thread,
                                        .started = event->event.time,
                                        .pid = event->pid,
                                        .tid = event->tid,
+                                       .ignored = event->event.flags & SHM_THREAD_IGNORED,
                                        .sampler = MIN(event->event.kind, SHM_SAMPLER_NONE)};
         memcpy(thread->program, event->program, sizeof event->program);
+        drain->chosen_thread_count += !thread->ignored;
         *thread_with_tid(drain, event->tid) = thread->id;
     }
     bool renamed = memcmp(thread->name, event->name, sizeof event->name) != 0;
@@ -67,15 +69,27 @@ static int64_t microseconds(int64_t time) {
     return (bounded(time) + MICROSECOND / 2) / MICROSECOND;
 }
 
-static void take_sample(struct drain *drain, int64_t thread, const struct shm_stack_event *event) {
+static void take_sample(struct drain *drain, const struct ring_thread *thread,
+                        const struct shm_stack_event *event) {
     struct trace_record record = {
         .type = TRACE_SAMPLE,
-        .sample = {thread, event->event.time, event->event.credit, stack_of(drain, event),
+        .sample = {thread->id, event->event.time, event->event.credit, stack_of(drain, event),
                    microseconds(event->sample.weight), microseconds(event->sample.cpu),
                    microseconds(event->sample.wall), event->event.kind, event->event.flags}};
     trace_write(drain->journal->writer, &record);
-    experimenter_sample(drain->experimenter, &record.sample);
+    if (!thread->ignored) experimenter_sample(drain->experimenter, &record.sample);
     drain->samples += record.sample.stack != 0;
+}
+
+static void take_wait(struct drain *drain, const struct ring_thread *thread,
+                      const struct shm_stack_event *event) {
+    int64_t waker = event->wait.waker ? *thread_with_tid(drain, event->wait.waker) : 0;
+    struct trace_record record = {.type = TRACE_WAIT,
+                                  .wait = {thread->id, event->event.time, event->event.credit,
+                                           event->event.kind, bounded(event->wait.duration),
+                                           stack_of(drain, event), waker, event->event.flags}};
+    trace_write(drain->journal->writer, &record);
+    if (!thread->ignored) scout_wait(&drain->experimenter->scout, &record.wait);
 }
 
 static void write_visit(struct drain *drain, unsigned shared_point, struct trace_visit visit) {
@@ -103,7 +117,7 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
     if (journal_needs(drain->journal, TRACE_THREAD, thread->id)) define_thread(drain, thread);
 
     int64_t value = event->value.value;
-    if (head->type == SHM_SAMPLE) take_sample(drain, thread->id, &event->stack);
+    if (head->type == SHM_SAMPLE) take_sample(drain, thread, &event->stack);
     if (head->type == SHM_VISIT && head->detail < SHM_POINTS && head->kind < MARK_KINDS) {
         bool has_id = head->flags & VISIT_HAS_ID;
         write_visit(drain, head->detail,
@@ -113,14 +127,7 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
     if (head->type == SHM_DELAY)
         JOURNAL(drain->journal, DELAY, delay, thread->id, head->time, head->credit, head->kind, head->detail,
                 value < 0 ? -bounded(~value) - 1 : bounded(value));
-    if (head->type == SHM_WAIT) {
-        int64_t waker = event->stack.wait.waker;
-        struct trace_record record = {
-            .type = TRACE_WAIT,
-            .wait = {thread->id, head->time, head->credit, head->kind, bounded(event->stack.wait.duration),
-                     stack_of(drain, &event->stack), waker ? *thread_with_tid(drain, waker) : 0}};
-        trace_write(drain->journal->writer, &record);
-    }
+    if (head->type == SHM_WAIT) take_wait(drain, thread, &event->stack);
 }
 
 static void copy_out(void *to, const char *ring, uint64_t position, size_t size) {

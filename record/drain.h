@@ -12,6 +12,7 @@ struct ring_thread {
     int64_t started;
     int32_t pid, tid;
     enum shm_sampler sampler;
+    bool ignored; /* --processes does not name its program */
     char name[SHM_NAME_BYTES + 1], program[4 * SHM_NAME_BYTES + 1];
 };
 
@@ -26,7 +27,7 @@ struct drain {
     struct interner tids;
     VEC(int64_t) thread_ids; /* by tid: the latest thread to have it */
     uint32_t point_ids[SHM_POINTS], point_count;
-    int64_t thread_count, samples, visits, lost[LOST_KINDS];
+    int64_t thread_count, chosen_thread_count, samples, visits, lost[LOST_KINDS];
     int64_t reaped_at;
 };
 

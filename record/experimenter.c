@@ -2,78 +2,71 @@
 
 /* Time for the first samples to come in, so that there is something to choose from. */
 #define FIRST_LOOK (30 * MILLISECOND)
-/* Short slices go in fours (plain, fast, fast, plain, or the reverse), which cancels steady drift. Longer
- * ones go in pairs, so that a run still holds enough experiments. */
-#define SHORT_SLICE (120 * MILLISECOND)
 /* If the recorder was away this long, the whole job was probably stopped. */
 #define ABSENCE SECOND
-
-enum { WANT_UNKNOWN, WANT_YES, WANT_NO };
+#define COUPLING_MEMORY SECOND
+/* Slices are stretched this far at once, and further only as the recording grows long enough to afford it. */
+#define AFFORDABLE_SETTLE (500 * MILLISECOND)
 
 void experimenter_init(struct experimenter *experimenter, struct shm *shm, struct journal *journal,
                        const struct options *options) {
     *experimenter = (struct experimenter){.shm = shm,
                                           .journal = journal,
                                           .options = options,
-                                          .targets = {.catalog = journal->catalog},
-                                          .planner = {options->speedups.items,
-                                                      options->speedups.count,
-                                                      (uint64_t)options->seed,
-                                                      options->targets.count > 0,
-                                                      {0}},
-                                          .patterns_seen = must_alloc(options->targets.count)};
+                                          .planner = {.speedups = options->speedups.items,
+                                                      .speedup_count = options->speedups.count,
+                                                      .random = (uint64_t)options->seed,
+                                                      .try_all = options->targets.count > 0}};
+    scout_init(&experimenter->scout, options, journal->catalog, &experimenter->planner);
 }
 
 void experimenter_deinit(struct experimenter *experimenter) {
-    targets_deinit(&experimenter->targets);
+    scout_deinit(&experimenter->scout);
     planner_deinit(&experimenter->planner);
     pace_deinit(&experimenter->pace);
-    vec_deinit(&experimenter->wanted);
-    free(experimenter->patterns_seen);
+    vec_deinit(&experimenter->balances);
+    vec_deinit(&experimenter->couplings);
 }
 
-static bool is_wanted(struct experimenter *experimenter, uint32_t target) {
-    const text_vec *patterns = &experimenter->options->targets;
-    uint8_t *wanted = vec_at(&experimenter->wanted, target);
-    if (*wanted == WANT_UNKNOWN) {
-        *wanted = patterns->count ? WANT_NO : WANT_YES;
-        for (size_t i = 0; i < patterns->count; i++) {
-            if (!target_pattern_matches(patterns->items[i], targets_name(&experimenter->targets, target)))
-                continue;
-            experimenter->patterns_seen[i] = true;
-            *wanted = WANT_YES;
-        }
-    }
-    return *wanted == WANT_YES;
+static bool is_coupled(struct experimenter *experimenter, int64_t thread) {
+    struct coupling *coupling = vec_at(&experimenter->couplings, (size_t)thread);
+    int64_t met_at = experimenter->scout.threads.items[thread].met_at;
+    /* A thread that is new since the experiment began was started for it by another. */
+    bool is_new = !coupling->experiment && experimenter->running.slices_begun > 1;
+    if (coupling->experiment != experimenter->running.id)
+        *coupling =
+            (struct coupling){experimenter->running.id,
+                              is_new || (met_at && met_at > experimenter->running.start - COUPLING_MEMORY)};
+    return coupling->coupled;
 }
 
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample) {
-    uint32_t target = targets_owner(&experimenter->targets, (uint32_t)sample->stack);
-    if (target && is_wanted(experimenter, target))
-        planner_saw(&experimenter->planner, target, sample->weight_us * MICROSECOND);
-
+    scout_sample(&experimenter->scout, sample);
     struct running_experiment *running = &experimenter->running;
-    if (running->id && !running->lead)
-        throughput_add(&running->throughput, running->window, sample->time, sample->credit, sample->cpu_us);
+    if (!running->id || (running->lead && !is_coupled(experimenter, sample->thread))) return;
+    struct running_slice *slice = &running->slice;
+    throughput_add(running->lead ? &slice->coupled_work : &slice->throughput, slice->window, sample->time,
+                   sample->credit, sample_work_us(sample));
 }
 
 void experimenter_visit(struct experimenter *experimenter, const struct trace_visit *visit) {
     pace_visit(&experimenter->pace, visit);
-    struct running_experiment *running = &experimenter->running;
-    if (!running->id || visit->point != running->lead) return;
+    struct running_slice *slice = &experimenter->running.slice;
+    if (!experimenter->running.id || visit->point != experimenter->running.lead) return;
     if (visit->mark == MARK_PROGRESS)
-        throughput_add(&running->throughput, running->window, visit->time, visit->credit, visit->count);
+        throughput_add(&slice->throughput, slice->window, visit->time, visit->credit, visit->count);
     else
-        latency_add(&running->latency, running->window, visit);
+        latency_add(&slice->latency, slice->window, visit);
 }
 
 /* New code turns up all the time, and may belong to the target. */
 static void mark_new_locations(struct experimenter *experimenter) {
     struct running_experiment *running = &experimenter->running;
-    uint32_t known = MIN(interned_count(&experimenter->targets.catalog->locations), SHM_LOCATIONS - 1);
+    const struct targets *targets = &experimenter->scout.targets;
+    uint32_t known = MIN(interned_count(&targets->catalog->locations), SHM_LOCATIONS - 1);
     while (running->marked_locations < known) {
         uint32_t location = ++running->marked_locations;
-        bool covered = targets_cover(&experimenter->targets, running->choice.target, location);
+        bool covered = targets_cover(targets, running->choice.target, location);
         atomic_store_explicit(&experimenter->shm->in_target[location], covered, memory_order_relaxed);
     }
 }
@@ -89,38 +82,51 @@ static int64_t set_speedup(struct shm *shm, int speedup_pct, int64_t now) {
 
 static void begin_slice(struct experimenter *experimenter) {
     struct running_experiment *running = &experimenter->running;
-    int64_t now = shm_now(&experimenter->shm->clock);
+    int64_t now = shm_now(&experimenter->shm->clock), from = now + running->lengths.settle;
     int index = running->slices_begun++;
-    running->sped_up = running->choice.begins_sped_up != (index == 1 || index == 2);
-    running->window.from = now + running->lengths.settle;
-    running->window.to = running->window.from + running->lengths.measure;
-    running->in_flight = running->lead ? (double)experimenter->pace.points.items[running->lead].in_flight : 0;
-    running->throughput = (struct throughput_meter){0};
-    running->latency = (struct latency_meter){0};
+    running->slice = (struct running_slice){
+        .sped_up = running->choice.begins_sped_up != (index == 1 || index == 2),
+        .window = {from, from + running->lengths.measure},
+        .in_flight = running->lead ? (double)experimenter->pace.points.items[running->lead].in_flight : 0};
 
-    int speedup_pct = running->sped_up ? running->choice.speedup_pct : 0;
+    int speedup_pct = running->slice.sped_up ? running->choice.speedup_pct : 0;
     int64_t credit = set_speedup(experimenter->shm, speedup_pct, now);
-    JOURNAL(experimenter->journal, SLICE, slice, running->id, now, credit, speedup_pct, running->window.from,
-            running->window.to);
+    if (!index) running->start_credit = credit;
+    JOURNAL(experimenter->journal, SLICE, slice, running->id, now, credit, speedup_pct, from,
+            running->slice.window.to);
+}
+
+/* How long the run is likely to go on, if an earlier one says. */
+static int64_t time_left(const struct experimenter *experimenter, int64_t now) {
+    int64_t undelayed = now - experimenter->run_start - experimenter->run_delayed;
+    return undelayed < experimenter->last_run_length ? experimenter->last_run_length - undelayed : INT64_MAX;
 }
 
 static void begin_experiment(struct experimenter *experimenter, int64_t now) {
     struct choice choice;
     if (!planner_choose(&experimenter->planner, experimenter->elapsed, &choice)) return;
     struct running_experiment *running = &experimenter->running;
-    *running = (struct running_experiment){
-        .id = ++experimenter->begun, .choice = choice, .lead = pace_lead(&experimenter->pace, now)};
-    running->lengths = pace_slice_lengths(&experimenter->pace, running->lead, now);
-    running->slices = running->lengths.settle + running->lengths.measure <= SHORT_SLICE ? 4 : 2;
+    *running = (struct running_experiment){.id = ++experimenter->begun,
+                                           .start = now,
+                                           .choice = choice,
+                                           .lead = pace_lead(&experimenter->pace, now)};
+    int stretch = vec_at(&experimenter->balances, choice.target)->stretch;
+    running->lengths =
+        slice_lengths_stretched(pace_slice_lengths(&experimenter->pace, running->lead, now), stretch);
+    running->slices =
+        slice_lengths_fit(&running->lengths, stretch ? INT64_MAX : time_left(experimenter, now));
 
-    struct target target = experimenter->targets.all.items[choice.target];
+    const struct targets *targets = &experimenter->scout.targets;
+    struct target target = targets->all.items[choice.target];
+    struct shm_plan *plan = &experimenter->shm->plan;
     mark_new_locations(experimenter);
-    experimenter->shm->plan.match = target.kind == TARGET_LINE ? SHM_MATCH_OWNER : SHM_MATCH_ANY;
-    experimenter->shm->plan.experiment = (uint32_t)running->id;
-    JOURNAL(experimenter->journal, TARGET, target, targets_name(&experimenter->targets, choice.target),
-            choice.target, target.kind);
+    plan->match = target.kind == TARGET_LINE ? SHM_MATCH_OWNER : SHM_MATCH_ANY;
+    plan->wait_kinds = target.kind == TARGET_WAIT ? 1U << target.wait_kind : 0;
+    plan->experiment = (uint32_t)running->id;
+    JOURNAL(experimenter->journal, TARGET, target, targets_name(targets, choice.target), choice.target,
+            target.kind);
     JOURNAL(experimenter->journal, EXPERIMENT, experiment, running->id, now, choice.target,
-            choice.speedup_pct, running->slices);
+            choice.speedup_pct, running->slices, stretch);
     begin_slice(experimenter);
 }
 
@@ -130,40 +136,78 @@ static void end_experiment(struct experimenter *experimenter, enum experiment_ou
     experimenter->shm->plan.experiment = 0;
     JOURNAL(experimenter->journal, EXPERIMENT_END, experiment_end, running->id, now, credit, outcome);
     running->id = 0;
-    if (outcome != OUTCOME_COMPLETE) return;
+    experimenter->delayed += credit - running->start_credit;
+    experimenter->run_delayed += credit - running->start_credit;
+}
 
+static enum experiment_outcome learn(struct experimenter *experimenter) {
+    const struct running_experiment *running = &experimenter->running;
+    uint32_t target = running->choice.target;
+    struct effect on_lead, on_work;
     experimenter->completed++;
-    struct effect effect;
-    if (comparison_effect(&running->comparison, running->choice.speedup_pct, &effect))
-        planner_learn(&experimenter->planner, running->choice.target, effect);
+    if (!comparison_effect(&running->on_lead, running->choice.speedup_pct, &on_lead)) return OUTCOME_COMPLETE;
+    planner_learn(&experimenter->planner, target, on_lead);
+
+    struct balance *balance = &experimenter->balances.items[target];
+    if (!comparison_effect(&running->on_coupled_work, running->choice.speedup_pct, &on_work) ||
+        !balance_is_off(balance, on_lead, on_work))
+        return OUTCOME_COMPLETE;
+    if (slice_lengths_stretched(running->lengths, 1).settle <=
+        MAX(AFFORDABLE_SETTLE, experimenter->elapsed / 8)) {
+        balance_stretch(balance);
+        planner_forget(&experimenter->planner, target);
+    }
+    return OUTCOME_UNSETTLED;
 }
 
 static void end_slice(struct experimenter *experimenter, int64_t now) {
     struct running_experiment *running = &experimenter->running;
-    bool by_latency = running->latency.marks_in_slice > running->throughput.in_slice;
-    comparison_add(&running->comparison, running->sped_up,
-                   by_latency ? latency_read(&running->latency, running->in_flight)
-                              : throughput_read(&running->throughput));
+    const struct running_slice *slice = &running->slice;
+    if (slice->latency.marks_in_slice > slice->throughput.in_slice) {
+        struct reading latency = latency_read(&slice->latency, slice->in_flight);
+        comparison_add(&running->on_lead, slice->sped_up, latency);
+        if (!slice->sped_up) pace_latency(&experimenter->pace, running->lead, latency);
+    } else {
+        comparison_add(&running->on_lead, slice->sped_up, throughput_read(&slice->throughput));
+        comparison_add(&running->on_coupled_work, slice->sped_up, throughput_read(&slice->coupled_work));
+    }
     if (running->slices_begun < running->slices)
         begin_slice(experimenter);
     else
-        end_experiment(experimenter, OUTCOME_COMPLETE, now);
+        end_experiment(experimenter, learn(experimenter), now);
 }
 
 void experimenter_begin_run(struct experimenter *experimenter, int64_t now) {
     pace_new_run(&experimenter->pace);
-    experimenter->last_step = now;
-    experimenter->not_before = now + MAX(experimenter->options->warmup, experimenter->begun ? 0 : FIRST_LOOK);
-    if (!experimenter->options->experiments) experimenter->not_before = INT64_MAX;
+    experimenter->last_step = experimenter->run_start = now;
+    experimenter->run_delayed = 0;
+    /* A program's start is not like the rest of it. */
+    int64_t first_look =
+        experimenter->last_run_length ? MIN(FIRST_LOOK, experimenter->last_run_length / 10) : FIRST_LOOK;
+    experimenter->not_before =
+        experimenter->options->experiments ? now + MAX(experimenter->options->warmup, first_look) : INT64_MAX;
 }
 
 void experimenter_end_run(struct experimenter *experimenter, int64_t now) {
     if (experimenter->running.id) end_experiment(experimenter, OUTCOME_CUT_SHORT, now);
     experimenter->not_before = INT64_MAX;
+    experimenter->last_run_length = now - experimenter->run_start - experimenter->run_delayed;
+}
+
+/* Delay is an upper bound on slowdown, and an experiment can delay for all of its sped-up half. */
+static bool is_in_budget(const struct experimenter *experimenter, int64_t now) {
+    int64_t budget_pct = experimenter->options->max_slowdown_pct;
+    if (!budget_pct) return true;
+    struct slice_lengths next =
+        pace_slice_lengths(&experimenter->pace, pace_lead(&experimenter->pace, now), now);
+    int64_t delayed = experimenter->delayed + 2 * (next.settle + next.measure);
+    return 100 * delayed <=
+           budget_pct * (experimenter->elapsed - experimenter->delayed + 2 * (next.settle + next.measure));
 }
 
 int64_t experimenter_step(struct experimenter *experimenter, int64_t now) {
     struct running_experiment *running = &experimenter->running;
+    const struct running_slice *slice = &running->slice;
     if (running->id && now - experimenter->last_step > ABSENCE)
         end_experiment(experimenter, OUTCOME_DISTURBED, now);
     experimenter->elapsed += now - experimenter->last_step;
@@ -171,9 +215,11 @@ int64_t experimenter_step(struct experimenter *experimenter, int64_t now) {
 
     if (running->id) {
         mark_new_locations(experimenter);
-        bool closed = running->throughput.edges.closing.count || running->latency.edges.closing.count;
-        if (closed || now >= running->window.to + running->lengths.tail) end_slice(experimenter, now);
+        bool closed = slice->throughput.edges.closing.count || slice->latency.edges.closing.count;
+        if (closed || now >= slice->window.to + running->lengths.tail) end_slice(experimenter, now);
     }
-    if (!running->id && now >= experimenter->not_before) begin_experiment(experimenter, now);
-    return running->id ? MAX(now, running->window.to) + MILLISECOND + running->lengths.tail / 50 : INT64_MAX;
+    if (!running->id && now >= experimenter->not_before && is_in_budget(experimenter, now))
+        begin_experiment(experimenter, now);
+    if (running->id) return MAX(now, slice->window.to) + MILLISECOND / 2 + running->lengths.tail / 50;
+    return experimenter->not_before > now ? experimenter->not_before : INT64_MAX;
 }

@@ -2,41 +2,51 @@
 #ifndef RECORD_EXPERIMENTER_H
 #define RECORD_EXPERIMENTER_H
 
+#include "record/balance.h"
 #include "record/journal.h"
-#include "record/options.h"
 #include "record/pace.h"
-#include "record/planner.h"
+#include "record/scout.h"
 #include "record/shm.h"
-#include "record/targets.h"
+
+struct running_slice {
+    bool sped_up;
+    struct window window;
+    double in_flight;
+    struct throughput_meter throughput, coupled_work;
+    struct latency_meter latency;
+};
 
 struct running_experiment {
     int64_t id; /* 0 when there is none */
+    int64_t start, start_credit;
     struct choice choice;
     uint32_t lead, marked_locations;
     struct slice_lengths lengths;
     int slices, slices_begun;
-    struct comparison comparison;
+    struct comparison on_lead, on_coupled_work;
+    struct running_slice slice;
+};
 
-    /* The slice that is running. */
-    bool sped_up;
-    struct window window;
-    double in_flight;
-    struct throughput_meter throughput;
-    struct latency_meter latency;
+/* Whether a thread waits on others or wakes them, decided once for each experiment. */
+struct coupling {
+    int64_t experiment;
+    bool coupled;
 };
 
 struct experimenter {
     struct shm *shm;
     struct journal *journal;
     const struct options *options;
-    struct targets targets;
     struct planner planner;
+    struct scout scout;
     struct pace pace;
+    VEC(struct balance) balances;   /* by target */
+    VEC(struct coupling) couplings; /* by thread */
     struct running_experiment running;
 
-    VEC(uint8_t) wanted; /* by target: whether --target allows it, once that is known */
-    bool *patterns_seen; /* by --target */
-    int64_t begun, completed, not_before, last_step, elapsed;
+    int64_t begun, completed, not_before, last_step;
+    int64_t elapsed, delayed; /* over all runs */
+    int64_t run_start, run_delayed, last_run_length;
 };
 
 void experimenter_init(struct experimenter *experimenter, struct shm *shm, struct journal *journal,

@@ -27,7 +27,9 @@ static void write_settings(struct journal *journal) {
             .only = texts_of(&options->scope.only), .skip = texts_of(&options->scope.skip),
             .sampler = journal->sampler, .speedups = speedups, .interval = options->interval,
             .experiments = options->experiments, .seed = options->seed, .repeat = options->repeat,
-            .duration = options->duration, .warmup = options->warmup);
+            .duration = options->duration, .warmup = options->warmup,
+            .processes = texts_of(&options->processes), .kinds = options->kinds,
+            .max_slowdown_pct = options->max_slowdown_pct);
     free(speedups);
 }
 

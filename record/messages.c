@@ -20,8 +20,8 @@ char *messages_status(const struct session *session, int64_t now) {
                                          experimenter->completed, plural(experimenter->completed));
     uint32_t leader = planner_leader(&experimenter->planner);
     if (!leader) return must_copy(counts);
-    const char *name = targets_name(&experimenter->targets, leader);
-    bool is_line = experimenter->targets.all.items[leader].kind == TARGET_LINE;
+    const char *name = targets_name(&experimenter->scout.targets, leader);
+    bool is_line = experimenter->scout.targets.all.items[leader].kind == TARGET_LINE;
     return must_format("%s· leading: %s ", counts, is_line ? path_base_name(name) : name);
 }
 
@@ -31,7 +31,7 @@ static void write_note(struct session *session, const char *code, const char *te
 }
 
 static void note_unseen_target(struct session *session, const char *pattern) {
-    const struct targets *targets = &session->experimenter.targets;
+    const struct targets *targets = &session->experimenter.scout.targets;
     struct spelling spelling = {.word = path_base_name(pattern)};
     for (uint32_t id = 1; id < targets->all.count; id++)
         spelling_offer(&spelling, path_base_name(targets_name(targets, id)));
@@ -42,14 +42,18 @@ static void note_unseen_target(struct session *session, const char *pattern) {
 }
 
 void messages_write_notes(struct session *session) {
+    if (session->journal.failed) return;
     if (!session->drain.thread_count) {
         write_note(session, "no-agent",
                    "Cork could not load into the command, so there is no profile. "
                    "Use a build that is dynamically linked, 64-bit and not setuid.");
         return;
     }
+    if (!session->drain.chosen_thread_count)
+        write_note(session, "process-unseen",
+                   "No program matched --processes. Give a glob for a program's name, such as 'test_*'.");
     for (size_t i = 0; i < session->options->targets.count; i++)
-        if (!session->experimenter.patterns_seen[i])
+        if (!session->experimenter.scout.patterns_seen[i])
             note_unseen_target(session, session->options->targets.items[i]);
 }
 
@@ -61,7 +65,7 @@ void messages_print_closing(const struct session *session, int64_t now) {
                 name, journal->failure.message);
         return;
     }
-    if (session->options->quiet) return;
+    if (session->options->quiet || !session->drain.thread_count) return;
     if (session->memory->perf_errno)
         fprintf(stderr, PROGRAM ": perf events were refused (%s), so a coarser timer took the samples\n",
                 strerror(session->memory->perf_errno));

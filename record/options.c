@@ -10,7 +10,11 @@
 enum {
     OUTPUT,
     TARGET,
+    KINDS,
     SPEEDUPS,
+    MAX_SLOWDOWN,
+    PROCESSES,
+    WAIT_CHILDREN,
     ONLY,
     SKIP,
     INTERVAL,
@@ -28,7 +32,11 @@ enum {
 
 static const struct option_spec specs[] = {
     [OUTPUT] = {"output", 'o', "FILE", "the trace (trace.zst); %p is the recorder's pid"},
-    [TARGET] = {"target", 0, "FILE:LINE", "try only this target; repeatable"},
+    [TARGET] = {"target", 0, "TARGET", "try only FILE:LINE, func:NAME or wait:KIND; repeatable"},
+    [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions or waits"},
+    [MAX_SLOWDOWN] = {"max-slowdown", 0, "PCT", "run fewer experiments, to delay no more than this"},
+    [PROCESSES] = {"processes", 0, "GLOB", "take targets and CPU work from these programs only"},
+    [WAIT_CHILDREN] = {"wait-children", 0, NULL, "record until every descendant has ended too"},
     [SPEEDUPS] = {"speedups", 0, "PCT,PCT", "try only these speedups (20,35,50,65,80)"},
     [ONLY] = {"only", 0, "GLOB", "only these source files are yours; repeatable"},
     [SKIP] = {"skip", 0, "GLOB", "these source files are not yours; repeatable"},
@@ -51,12 +59,29 @@ static bool accept_speedups(struct options *options, const char *value, struct e
     bool valid = true;
     for (char *rest = list, *word; valid && (word = strsep(&rest, ","));) {
         int64_t pct;
-        word[strcspn(word, "%")] = '\0';
+        if (*word && word[strlen(word) - 1] == '%') word[strlen(word) - 1] = '\0';
         valid = parse_integer(word, 0, 100, &pct, error);
         if (valid && pct) vec_push(&options->speedups, (int)pct); /* baselines always run */
     }
     return (valid && options->speedups.count > had) ||
            fail(error, "percentages from 1 to 100, such as 25,50");
+}
+
+static bool accept_kinds(struct options *options, const char *value, struct error *error) {
+    AUTO_FREE char *list = must_copy(value);
+    options->kinds = value;
+    memset(options->tries_kind, 0, sizeof options->tries_kind);
+    for (char *rest = list, *word; (word = strsep(&rest, ","));) {
+        if (*word && word[strlen(word) - 1] == 's') word[strlen(word) - 1] = '\0';
+        enum target_kind kind = 0;
+        while (kind < TARGET_KINDS && strcmp(word, target_kind_names[kind]) != 0) kind++;
+        /* A program with no scopes has no such targets, so asking for them is no mistake. */
+        if (kind < TARGET_KINDS)
+            options->tries_kind[kind] = true;
+        else if (strcmp(word, "scope") != 0)
+            return fail(error, "any of lines, functions and waits, joined with commas");
+    }
+    return true;
 }
 
 static bool accept(void *context, size_t index, const char *value, struct error *error) {
@@ -68,6 +93,10 @@ static bool accept(void *context, size_t index, const char *value, struct error 
         return strcmp(value, "-") != 0 || fail(error, "a file name, since standard output is the command's");
     case TARGET: vec_push(&options->targets, value); return target_pattern_is_valid(value, error);
     case SPEEDUPS: return accept_speedups(options, value, error);
+    case KINDS: return accept_kinds(options, value, error);
+    case MAX_SLOWDOWN: return parse_integer(value, 1, 1000, &options->max_slowdown_pct, error);
+    case PROCESSES: vec_push(&options->processes, value); return true;
+    case WAIT_CHILDREN: options->wait_children = true; return true;
     case ONLY: vec_push(&options->scope.only, value); return true;
     case SKIP: vec_push(&options->scope.skip, value); return true;
     case INTERVAL: return parse_duration(value, MILLISECOND, 0.1, 1000, &options->interval, error);
@@ -94,6 +123,8 @@ static const struct command_line command_line = {PROGRAM, specs, COUNT_OF(specs)
 bool options_init(struct options *options, char **argv, struct error *error) {
     *options = (struct options){.output = "trace.zst",
                                 .sampler = "auto",
+                                .kinds = "lines,functions,waits",
+                                .tries_kind = {true, true, true},
                                 .interval = MILLISECOND,
                                 .repeat = 1,
                                 .seed = (time(NULL) ^ (int64_t)getpid() << 8) & INT32_MAX,
@@ -115,6 +146,7 @@ void options_deinit(struct options *options) {
     vec_deinit(&options->command);
     vec_deinit(&options->targets);
     vec_deinit(&options->labels);
+    vec_deinit(&options->processes);
     vec_deinit(&options->speedups);
     vec_deinit(&options->scope.only);
     vec_deinit(&options->scope.skip);

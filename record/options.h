@@ -2,6 +2,7 @@
 #ifndef RECORD_OPTIONS_H
 #define RECORD_OPTIONS_H
 
+#include "formats/trace/records.h"
 #include "record/code/scope.h"
 
 #include <stdio.h>
@@ -10,13 +11,14 @@
 
 struct options {
     text_vec command; /* followed by NULL */
-    const char *output, *sampler;
-    text_vec targets, labels;
+    const char *output, *sampler, *kinds;
+    bool tries_kind[TARGET_KINDS];
+    text_vec targets, labels, processes;
     VEC(int) speedups;
     struct scope scope;
-    int64_t interval, duration, warmup; /* a duration of 0 is no limit */
-    int64_t repeat, seed;
-    bool experiments, quiet, help, version;
+    int64_t interval, duration, warmup;     /* a duration of 0 is no limit */
+    int64_t repeat, seed, max_slowdown_pct; /* 0 is no budget */
+    bool experiments, wait_children, quiet, help, version;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);

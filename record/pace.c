@@ -1,12 +1,16 @@
 #include "record/pace.h"
 
+#include <math.h>
 #include <string.h>
 
 #define GAP_TICK (20 * MILLISECOND)
 #define SETTLE (15 * MILLISECOND)
+#define SHORT_SLICE (120 * MILLISECOND)
+#define SHORTEST_SLICE (6 * MILLISECOND)
 #define SHORTEST_WINDOW (40 * MILLISECOND)
 /* Windows hold several visits while that takes no longer than this, and otherwise two. */
 #define COMFORTABLE_WINDOW (200 * MILLISECOND)
+#define LONGEST_QUEUE_TIME (200.0 * MILLISECOND)
 #define LONGEST_GAP (10 * SECOND)
 
 void pace_deinit(struct pace *pace) {
@@ -15,20 +19,32 @@ void pace_deinit(struct pace *pace) {
 
 void pace_visit(struct pace *pace, const struct trace_visit *visit) {
     struct point_pace *point = vec_at(&pace->points, (size_t)visit->point);
-    if (visit->mark != MARK_PROGRESS) {
-        point->has_requests = true;
+    if (visit->mark != MARK_PROGRESS)
         point->in_flight += visit->mark == MARK_BEGIN ? visit->count : -visit->count;
-    }
     if (visit->mark == MARK_BEGIN) return;
     point->marks++;
     if (visit->time <= point->last_time) return;
-    if (point->last_time && visit->time / GAP_TICK != point->last_time / GAP_TICK)
+    if (point->last_time && !point->is_from_earlier_run &&
+        visit->time / GAP_TICK != point->last_time / GAP_TICK)
         point->gaps[point->gap_count++ % PACE_GAPS] = visit->time - point->last_time;
     point->last_time = visit->time;
+    point->is_from_earlier_run = false;
+}
+
+void pace_latency(struct pace *pace, uint32_t point, struct reading reading) {
+    if (reading.units <= 0 || reading.virtual_span <= 0) return;
+    /* The longer a queue, the more of its own latencies it takes to settle. */
+    double in_flight = fmin(fmax(reading.time / reading.virtual_span, 0), 4);
+    int64_t latest = (int64_t)fmin(fmax(3 * in_flight * reading.time / reading.units, 0), LONGEST_QUEUE_TIME);
+    int64_t *mean = &vec_at(&pace->points, point)->queue_time;
+    *mean += (latest - *mean) / 4;
 }
 
 void pace_new_run(struct pace *pace) {
-    vec_each (point, &pace->points) point->last_time = point->in_flight = 0;
+    vec_each (point, &pace->points) {
+        point->in_flight = 0;
+        point->is_from_earlier_run = true;
+    }
 }
 
 static int ascending(const void *a, const void *b) {
@@ -63,5 +79,26 @@ struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, 
         if (other < COMFORTABLE_WINDOW / 2) gap = MAX(gap, other);
     }
     int64_t measure = MAX(MIN(4 * gap, COMFORTABLE_WINDOW), 2 * gap);
-    return (struct slice_lengths){SETTLE, MAX(measure, SHORTEST_WINDOW), 3 * gap + 10 * MILLISECOND};
+    int64_t settle = MAX(SETTLE, lead ? pace->points.items[lead].queue_time : 0);
+    return (struct slice_lengths){settle, MAX(MAX(measure, SHORTEST_WINDOW), 2 * settle),
+                                  3 * gap + 10 * MILLISECOND};
+}
+
+struct slice_lengths slice_lengths_stretched(struct slice_lengths lengths, int stretch) {
+    for (int step = 0; step < stretch; step++) lengths.settle *= 3;
+    lengths.measure = MAX(lengths.measure, lengths.settle / 2);
+    return lengths;
+}
+
+/* Short slices go in fours (plain, fast, fast, plain, or the reverse), which cancels steady drift. Longer
+ * ones go in pairs, so that a run still holds enough experiments. */
+int slice_lengths_fit(struct slice_lengths *lengths, int64_t time_left) {
+    int64_t each = lengths->settle + lengths->measure, with_tail = each + lengths->tail / 3;
+    if (each <= SHORT_SLICE && time_left / 4 >= with_tail) return 4;
+    int64_t room = time_left / 2 - (with_tail - each) / 2;
+    if (room < each && room >= SHORTEST_SLICE) {
+        lengths->settle = room / 4;
+        lengths->measure = room - room / 4;
+    }
+    return 2;
 }

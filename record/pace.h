@@ -2,14 +2,15 @@
 #ifndef RECORD_PACE_H
 #define RECORD_PACE_H
 
+#include "analyze/estimate/meter.h"
 #include "formats/base/vec.h"
-#include "formats/trace/records.h"
 
 enum { PACE_GAPS = 9 };
 
 struct point_pace {
     int64_t marks, last_time, in_flight;
-    bool has_requests;
+    bool is_from_earlier_run; /* its last visit */
+    int64_t queue_time;       /* about how long its queue of requests takes to forget a change */
     /* The latest gaps between visits that spanned a tick of a slow clock. Visits that come in bursts are as
      * far apart as their bursts, by this measure. */
     int64_t gaps[PACE_GAPS];
@@ -28,6 +29,9 @@ struct slice_lengths {
 
 void pace_deinit(struct pace *pace);
 void pace_visit(struct pace *pace, const struct trace_visit *visit);
+
+/* Takes a baseline slice's reading of the point's latency. */
+void pace_latency(struct pace *pace, uint32_t point, struct reading reading);
 void pace_new_run(struct pace *pace);
 
 /* The point that steers the experiments: the busiest of those still being visited. 0 is the tree's CPU work.
@@ -35,5 +39,12 @@ void pace_new_run(struct pace *pace);
 uint32_t pace_lead(const struct pace *pace, int64_t now);
 
 struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, int64_t now);
+
+/* Each step of `stretch` gives a slice several times as long to settle. */
+struct slice_lengths slice_lengths_stretched(struct slice_lengths lengths, int stretch);
+
+/* Returns how many slices an experiment should have, and shortens them if they would not end in `time_left`.
+ */
+int slice_lengths_fit(struct slice_lengths *lengths, int64_t time_left);
 
 #endif

@@ -5,7 +5,8 @@
 #include "analyze/estimate/curve.h"
 
 struct candidate {
-    double time; /* that it ran for */
+    enum target_kind kind;
+    double time; /* that it ran or waited for */
     size_t chosen;
     bool last_began_sped_up;
     effect_vec effects;
@@ -18,7 +19,8 @@ struct planner {
     const int *speedups;
     size_t speedup_count;
     uint64_t random;
-    bool try_all;                     /* the user named the targets, so none is passed over */
+    bool try_all; /* the user named the targets, so none is passed over */
+    size_t chosen[TARGET_KINDS];
     VEC(struct candidate) candidates; /* by target */
 };
 
@@ -30,13 +32,16 @@ struct choice {
 
 void planner_deinit(struct planner *planner);
 
-void planner_saw(struct planner *planner, uint32_t target, int64_t time);
+void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind, int64_t time);
 void planner_learn(struct planner *planner, uint32_t target, struct effect effect);
+
+/* For when its experiments turn out to have misled. */
+void planner_forget(struct planner *planner, uint32_t target);
 
 /* Returns false while no target has been seen. */
 bool planner_choose(struct planner *planner, int64_t elapsed, struct choice *choice);
 
-/* The target with the best gain that the data support, or 0. */
+/* The line, or failing that the target, with the best gain that the data support, or 0. */
 uint32_t planner_leader(const struct planner *planner);
 
 #endif

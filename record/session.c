@@ -3,6 +3,7 @@
 #include "record/child.h"
 #include "record/messages.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 /* Rings are drained more often while they fill fast, and while new code needs its tables. */
@@ -100,9 +101,12 @@ static void watch(struct session *session, struct run *run) {
 }
 
 bool session_run(struct session *session, int *status, struct error *error) {
+    if (session->options->wait_children) prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool started = true, go_on = true;
     while (go_on && session->journal.run < session->options->repeat) {
-        struct run run = {.start = now_in(session), .nap = SHORTEST_NAP};
+        struct run run = {.child.waits_for_all = session->options->wait_children,
+                          .start = now_in(session),
+                          .nap = SHORTEST_NAP};
         session->memory->shm->heartbeat = run.start;
         started = launcher_start(session->launcher, &run.child.pid, error);
         if (!started) break;

@@ -34,6 +34,8 @@ enum {
     SHM_CPUS = 1024,
     SHM_STACK_DEPTH = 128,
     SHM_NAME_BYTES = 16,
+    SHM_OUTSIDE_PIPES = 64,
+    SHM_GLOB_BYTES = 4096,
     SHM_CACHE_LINE = 64,
 };
 
@@ -87,6 +89,7 @@ struct shm_cpu {
 };
 
 struct shm_stamp {
+    _Atomic uint64_t connection; /* the key of a socket that the tree connected */
     _Atomic int64_t time, credit;
     _Atomic int32_t waker;           /* a tid */
     _Atomic uint32_t waiters;        /* kept for locks only */
@@ -175,6 +178,8 @@ struct shm_event {
     int64_t time, credit;
 };
 
+enum { SHM_THREAD_IGNORED = 1 }; /* a flag: --processes does not name its program */
+
 struct shm_thread_event {
     struct shm_event event;
     int32_t pid, tid;
@@ -220,9 +225,12 @@ struct shm {
     uint32_t sampler;
     _Atomic bool closed;
     struct shm_plan plan;
+    uint64_t outside_pipes[SHM_OUTSIDE_PIPES]; /* the inodes of those that the command inherits */
+    char process_globs[SHM_GLOB_BYTES];        /* each ends with a NUL, and an empty one ends them all */
 
     alignas(SHM_CACHE_LINE) _Atomic int64_t heartbeat;
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
+    _Atomic int64_t top_raised_at, top_before; /* its last step */
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
     _Atomic bool any_merged;
     _Atomic int64_t lost[LOST_KINDS];

@@ -1,6 +1,7 @@
 #include "record/shm_owner.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -57,6 +58,29 @@ static bool choose_sampler(struct shm_owner *owner, const char *wanted, struct e
     return fail(error, "perf events are refused here: %s; use --sampler timer", strerror(owner->perf_errno));
 }
 
+/* Any other pipe with no name was made inside the tree. */
+static void list_outside_pipes(struct shm *shm) {
+    glob_t fds = {0};
+    glob("/proc/self/fd/*", 0, NULL, &fds);
+    for (size_t i = 0, count = 0; i < fds.gl_pathc && count < SHM_OUTSIDE_PIPES; i++) {
+        struct stat status;
+        if (!stat(fds.gl_pathv[i], &status) && S_ISFIFO(status.st_mode))
+            shm->outside_pipes[count++] = status.st_ino;
+    }
+    globfree(&fds);
+}
+
+static bool list_processes(struct shm *shm, const text_vec *globs, struct error *error) {
+    char *end = shm->process_globs;
+    vec_each (glob, globs) {
+        if (strlen(*glob) + 2 > (size_t)(shm->process_globs + SHM_GLOB_BYTES - end))
+            return fail(error, "--processes has over %d bytes of globs; use fewer, with wildcards",
+                        SHM_GLOB_BYTES);
+        end = stpcpy(end, *glob) + 1;
+    }
+    return true;
+}
+
 /* It has no name, so nothing is left behind however Cork ends. Agents open it through this process's /proc.
  */
 bool shm_owner_init(struct shm_owner *owner, const struct options *options, struct error *error) {
@@ -79,7 +103,8 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
     shm->recorder_pid = getpid();
     shm->sampler = owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER;
     shm->magic = SHM_MAGIC;
-    return true;
+    list_outside_pipes(shm);
+    return list_processes(shm, &options->processes, error);
 }
 
 void shm_owner_deinit(struct shm_owner *owner) {

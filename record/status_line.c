@@ -11,6 +11,7 @@
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
 #define DOWN_AND_UP "\033D\033[A" /* scrolls, if the cursor is on the last row */
+#define CLEAR_BELOW "\033[J"
 #define CLEAR_ROW "\033[%d;1H\033[2K"
 
 enum { FEWEST_ROWS = 4, FEWEST_COLUMNS = 20 };
@@ -31,7 +32,8 @@ static bool may_draw(struct winsize *size) {
 
 /* Each change is one write, so that none of the command's output can land inside it. */
 void status_line_hide(struct status_line *line) {
-    if (line->rows) fprintf(stderr, SAVE_CURSOR "\033[r" CLEAR_ROW RESTORE_CURSOR, line->rows);
+    /* A resize may have moved the line, but never to above the cursor. */
+    if (line->rows) fputs(SAVE_CURSOR "\033[r" RESTORE_CURSOR CLEAR_BELOW, stderr);
     line->rows = 0;
 }
 
@@ -41,8 +43,8 @@ void status_line_show(struct status_line *line, const char *text) {
         status_line_hide(line);
         return;
     }
-    if (line->rows != size.ws_row) {
-        if (line->rows < size.ws_row) status_line_hide(line);
+    if (line->rows != size.ws_row) status_line_hide(line);
+    if (!line->rows) {
         fprintf(stderr, DOWN_AND_UP SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR, size.ws_row - 1);
         line->rows = size.ws_row;
     }

@@ -3,34 +3,70 @@
 #include "formats/base/arguments.h"
 #include "formats/base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void targets_deinit(struct targets *targets) {
     interner_deinit(&targets->names);
     vec_deinit(&targets->all);
     vec_deinit(&targets->by_location);
+    vec_deinit(&targets->by_function);
+    vec_deinit(&targets->on_stack);
 }
 
 static uint32_t add(struct targets *targets, const char *name, struct target target) {
     uint32_t id = intern_text(&targets->names, name);
-    *vec_at(&targets->all, id) = target;
+    if (id >= targets->all.count) *vec_at(&targets->all, id) = target;
     return id;
 }
 
+static uint32_t function_at(struct targets *targets, const struct catalog_location *at) {
+    uint32_t *known = vec_at(&targets->by_function, at->function);
+    if (!*known) {
+        AUTO_FREE char *name =
+            must_format(FUNCTION_PREFIX "%s", catalog_function_name(targets->catalog, at->function));
+        *known =
+            add(targets, name,
+                (struct target){.kind = TARGET_FUNCTION,
+                                .function_name = catalog_function(targets->catalog, at->function)->name});
+    }
+    targets->all.items[*known].in_scope |= at->in_scope != 0;
+    return *known;
+}
+
 static uint32_t target_at(struct targets *targets, uint32_t location) {
+    const struct catalog_location *at = catalog_location(targets->catalog, location);
+    if (!at->line) return function_at(targets, at);
     uint32_t *known = vec_at(&targets->by_location, location);
     if (*known) return *known;
+    AUTO_FREE char *name = must_format("%s:%u", catalog_path(targets->catalog, at->file), at->line);
+    return *known = add(
+               targets, name,
+               (struct target){.kind = TARGET_LINE, .file = at->file, .line = at->line, .in_scope = true});
+}
+
+void targets_find_functions(struct targets *targets, uint32_t stack) {
     const struct catalog *catalog = targets->catalog;
-    const struct catalog_location *at = catalog_location(catalog, location);
-    if (at->line) {
-        AUTO_FREE char *name = must_format("%s:%u", catalog_path(catalog, at->file), at->line);
-        return *known = add(targets, name,
-                            (struct target){.kind = TARGET_LINE, .file = at->file, .line = at->line});
+    size_t outermost = 0; /* counted from 1 */
+    targets->on_stack.count = 0;
+    for (; stack; stack = catalog_stack(catalog, stack)->caller) {
+        for (uint32_t id = catalog_stack(catalog, stack)->location; id;
+             id = catalog_location(catalog, id)->inlined_into) {
+            uint32_t target = function_at(targets, catalog_location(catalog, id));
+            size_t index = 0;
+            while (index < targets->on_stack.count && targets->on_stack.items[index].target != target)
+                index++;
+            vec_at(&targets->on_stack, index)->target = target;
+            if (catalog_location(catalog, id)->in_scope) outermost = index + 1;
+        }
     }
-    AUTO_FREE char *name = must_format("func:%s", catalog_function_name(catalog, at->function));
-    return *known = add(targets, name,
-                        (struct target){.kind = TARGET_FUNCTION,
-                                        .function_name = catalog_function(catalog, at->function)->name});
+    if (outermost) targets->on_stack.items[outermost - 1].is_outermost = true;
+}
+
+uint32_t targets_wait(struct targets *targets, enum wait_kind kind) {
+    char name[32];
+    snprintf(name, sizeof name, WAIT_PREFIX "%s", wait_kind_names[kind]);
+    return add(targets, name, (struct target){.kind = TARGET_WAIT, .wait_kind = kind, .in_scope = true});
 }
 
 uint32_t targets_owner(struct targets *targets, uint32_t stack) {
@@ -58,6 +94,7 @@ bool targets_cover(const struct targets *targets, uint32_t id, uint32_t location
 }
 
 char *target_pattern_file(const char *pattern, int64_t *line) {
+    if (text_starts_with(pattern, FUNCTION_PREFIX) || text_starts_with(pattern, WAIT_PREFIX)) return NULL;
     while (text_starts_with(pattern, "./") || text_starts_with(pattern, "../"))
         pattern = strchr(pattern, '/') + 1;
     const char *colon = strrchr(pattern, ':');
@@ -69,13 +106,26 @@ char *target_pattern_file(const char *pattern, int64_t *line) {
 bool target_pattern_is_valid(const char *pattern, struct error *error) {
     int64_t line;
     AUTO_FREE char *file = target_pattern_file(pattern, &line);
-    return file || fail(error, "FILE:LINE, such as main.c:42");
+    if (file || (text_starts_with(pattern, FUNCTION_PREFIX) && pattern[strlen(FUNCTION_PREFIX)])) return true;
+    if (!text_starts_with(pattern, WAIT_PREFIX))
+        return fail(error, "FILE:LINE, such as main.c:42, or func:NAME, or wait:KIND");
+    for (int kind = 0; kind < WAIT_KINDS; kind++)
+        if (!strcmp(pattern + strlen(WAIT_PREFIX), wait_kind_names[kind])) return true;
+    return fail(error, "wait:sleep, wait:io, wait:lock, wait:condition or wait:queue");
+}
+
+/* A function may be named without its namespaces and classes. */
+static bool names_function(const char *pattern, const char *name) {
+    if (!text_starts_with(pattern, FUNCTION_PREFIX) || !text_starts_with(name, FUNCTION_PREFIX)) return false;
+    const char *wanted = pattern + strlen(FUNCTION_PREFIX);
+    size_t before = strlen(name) - MIN(strlen(wanted), strlen(name));
+    return before > strlen(FUNCTION_PREFIX) && name[before - 1] == ':' && !strcmp(name + before, wanted);
 }
 
 bool target_pattern_matches(const char *pattern, const char *name) {
     int64_t line;
     AUTO_FREE char *file = target_pattern_file(pattern, &line);
-    if (!file) return !strcmp(pattern, name);
+    if (!file) return !strcmp(pattern, name) || names_function(pattern, name);
     AUTO_FREE char *suffix = must_format("%s:%d", file, (int)line);
     return path_ends_with(name, suffix);
 }

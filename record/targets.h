@@ -9,6 +9,13 @@ struct target {
     enum target_kind kind;
     uint32_t file, line;    /* for a line */
     uint32_t function_name; /* for a function */
+    bool in_scope;
+    enum wait_kind wait_kind;
+};
+
+struct stack_function {
+    uint32_t target;
+    bool is_outermost; /* of those in scope: a thread's body, whose speedup says little */
 };
 
 /* Zero it, and set the catalog. Targets are numbered from 1. */
@@ -16,7 +23,8 @@ struct targets {
     const struct catalog *catalog;
     struct interner names;
     VEC(struct target) all;
-    VEC(uint32_t) by_location;
+    VEC(uint32_t) by_location, by_function;
+    VEC(struct stack_function) on_stack;
 };
 
 void targets_deinit(struct targets *targets);
@@ -24,6 +32,11 @@ void targets_deinit(struct targets *targets);
 /* The target that a stack's time belongs to: its innermost in-scope line, or function if that has no lines. 0
  * if there is none. */
 uint32_t targets_owner(struct targets *targets, uint32_t stack);
+
+/* Leaves the stack's functions in `on_stack`, each once. */
+void targets_find_functions(struct targets *targets, uint32_t stack);
+
+uint32_t targets_wait(struct targets *targets, enum wait_kind kind);
 
 bool targets_cover(const struct targets *targets, uint32_t target, uint32_t location);
 

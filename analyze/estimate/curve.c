@@ -4,45 +4,14 @@
 
 #include <math.h>
 
-enum { RESAMPLES = 400, VERDICT_EXPERIMENTS = 3 };
+enum { VERDICT_EXPERIMENTS = 3 };
+
+/* A virtual speedup is not quite a real one: Cork's own samples and clock readings take time, and pauses
+ * change wake-ups a little. No number of experiments averages that out. docs/accuracy.md measures it. */
+#define METHOD_ERROR_PCT 0.5
+#define METHOD_ERROR_PART 0.025
 
 const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
-
-/* The 97.5th percentile of Student's t. */
-static double t_quantile(size_t freedom) {
-    static const double few[] = {NAN, 12.706, 4.303, 3.182, 2.776};
-    if (freedom < COUNT_OF(few)) return few[freedom];
-    double n = (double)freedom;
-    return 1.96 + 2.372 / n + 2.82 / (n * n) + 2.9 / (n * n * n);
-}
-
-struct spread {
-    double count, mean, squares;
-};
-
-static void spread_add(struct spread *spread, double value) {
-    double step = value - spread->mean;
-    spread->mean += step / ++spread->count;
-    spread->squares += step * (value - spread->mean);
-}
-
-/* Percentiles of resamples are too narrow when there are few experiments, so intervals widen their deviation.
- */
-static double variance_of(struct spread resamples, size_t experiments, size_t parameters) {
-    if (experiments <= parameters) return NAN;
-    return resamples.squares / resamples.count * (double)experiments / (double)(experiments - parameters);
-}
-
-static struct interval interval_around(double value, double variance, size_t freedom) {
-    double reach = t_quantile(freedom) * sqrt(variance);
-    return (struct interval){value, value - reach, value + reach};
-}
-
-static struct interval interval_of(double value, struct spread resamples, size_t experiments,
-                                   size_t parameters) {
-    return interval_around(value, variance_of(resamples, experiments, parameters),
-                           experiments - MIN(parameters, experiments));
-}
 
 static void add_effect(struct effect *sum, struct effect effect) {
     sum->speedup_pct = effect.speedup_pct;
@@ -90,7 +59,7 @@ static void add_level(struct curve *curve, struct effect level, const struct eff
             add_effect(&sum, members.items[random_below(&random, (uint32_t)members.count)]);
         spread_add(&resamples, effect_gain_pct(sum));
     }
-    double variance = fmax(variance_of(resamples, members.count, 1), noise / level.baseline);
+    double variance = fmax(spread_variance(resamples, members.count, 1), noise / level.baseline);
     vec_push(&curve->levels,
              (struct curve_level){level.speedup_pct, members.count,
                                   interval_around(effect_gain_pct(level), variance, repeats)});
@@ -136,6 +105,21 @@ void curve_init(struct curve *curve, const struct effect *effects, size_t count)
     for (int pct = lowest; pct <= highest; pct++)
         curve->best_gain_pct = fmax(curve->best_gain_pct, shape_gain_pct(curve->shape, pct));
     add_intervals(curve, effects, noise);
+}
+
+static void widen_gain(struct interval *gain_pct, double factor) {
+    *gain_pct = interval_widened(*gain_pct, factor,
+                                 METHOD_ERROR_PCT + METHOD_ERROR_PART * fabs(gain_pct->value), 100);
+}
+
+void curve_allow_for_bias(struct curve *curve, size_t rivals) {
+    /* Close to the ratio of the normal quantiles for 5% shared among them all, and for 5%. */
+    double factor = sqrt(1 + 0.455 * log1p((double)rivals));
+    widen_gain(&curve->headline_gain_pct, factor);
+    for (int i = 1; i < BAND_POINTS; i++) widen_gain(&curve->band[i], factor);
+    vec_each (level, &curve->levels) widen_gain(&level->gain_pct, factor);
+    double margin = METHOD_ERROR_PCT / HEADLINE_SPEEDUP_PCT + METHOD_ERROR_PART * fabs(curve->slope.value);
+    curve->slope = interval_widened(curve->slope, factor, margin, INFINITY);
 }
 
 void curve_deinit(struct curve *curve) {

@@ -2,12 +2,8 @@
 #ifndef ANALYZE_ESTIMATE_CURVE_H
 #define ANALYZE_ESTIMATE_CURVE_H
 
+#include "analyze/estimate/interval.h"
 #include "analyze/estimate/shape.h"
-
-/* The bounds are NAN when there are too few experiments to show any noise. */
-struct interval {
-    double value, low, high;
-};
 
 /* The gain that was measured at one speedup. */
 struct curve_level {
@@ -37,6 +33,10 @@ extern const char *const verdict_names[];
 /* Needs at least one effect. The same effects always give the same curve. */
 void curve_init(struct curve *curve, const struct effect *effects, size_t count);
 void curve_deinit(struct curve *curve);
+
+/* Widens the intervals for what resampling cannot see: the method's own error, and the luck of having come
+ * first among this many `rivals` that were as good within their noise. Call it once. */
+void curve_allow_for_bias(struct curve *curve, size_t rivals);
 
 /* `time_pct` is the target's share of elapsed time, which sets how small a gain is nothing. */
 enum verdict curve_verdict(const struct curve *curve, double time_pct);

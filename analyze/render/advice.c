@@ -73,19 +73,20 @@ static void print_heading(struct page *page, const struct report *report) {
 }
 
 static char *section_title(const struct section *section) {
-    AUTO_FREE char *visits = wording_number(section->visits);
+    AUTO_FREE char *count = wording_number(section->visits);
+    AUTO_FREE char *visits =
+        must_format("%s %s%s", count, section->metric == METRIC_LATENCY ? "request" : "visit",
+                    section->visits == 1 ? "" : "s");
     AUTO_FREE char *rate = wording_number(section->rate_per_s);
     AUTO_FREE char *latency = wording_number(section->mean_latency_ms);
     if (section->point == CPU_WORK_POINT)
         return must_format("Throughput of " CPU_WORK_NAME ": %.1f s of CPU time", section->visits / 1000);
     if (section->metric == METRIC_LATENCY && isfinite(section->mean_latency_ms))
-        return must_format("Latency of \"%s\": %s requests, %s ms on average, %.2f in flight", section->name,
-                           visits, latency, section->mean_in_flight);
-    if (section->metric == METRIC_LATENCY)
-        return must_format("Latency of \"%s\": %s requests", section->name, visits);
-    if (!isfinite(section->rate_per_s))
-        return must_format("Throughput of \"%s\": %s visits", section->name, visits);
-    return must_format("Throughput of \"%s\": %s visits, %s a second", section->name, visits, rate);
+        return must_format("Latency of \"%s\": %s, %s ms on average, %.2f in flight", section->name, visits,
+                           latency, section->mean_in_flight);
+    if (section->metric == METRIC_LATENCY) return must_format("Latency of \"%s\": %s", section->name, visits);
+    if (!isfinite(section->rate_per_s)) return must_format("Throughput of \"%s\": %s", section->name, visits);
+    return must_format("Throughput of \"%s\": %s, %s a second", section->name, visits, rate);
 }
 
 static char *where_gain_stops(const struct curve *curve) {
@@ -135,7 +136,34 @@ static void print_finding(struct page *page, const struct section *section, cons
     row(page, BOLD, 0, must_format("%s%*s  %s", fitted, (int)(room - text_width(fitted)), "", share));
 
     if (*finding->source) row(page, PLAIN, INDENT, must_copy(finding->source));
-    if (finding->curve.experiments) print_gain(page, section, finding);
+    if (!finding->curve.experiments) return;
+    print_gain(page, section, finding);
+    const struct percentile_gains *gains =
+        finding->verdict == VERDICT_HELPS ? finding_percentiles(finding) : NULL;
+    if (gains) {
+        AUTO_FREE char *p50 = wording_interval(gains->gain_pct[STATISTIC_P50], false);
+        AUTO_FREE char *p90 = wording_interval(gains->gain_pct[STATISTIC_P90], false);
+        AUTO_FREE char *p99 = wording_interval(gains->gain_pct[STATISTIC_P99], false);
+        paragraph(page, GREEN, INDENT, INDENT,
+                  must_format("at %d%%: p50 %s, p90 %s, p99 %s", gains->speedup_pct, p50, p90, p99));
+    }
+    if (*finding->caveat) paragraph(page, YELLOW, INDENT, INDENT + 2, must_format("! %s", finding->caveat));
+}
+
+static void print_blocked_time(struct page *page, const struct finding *finding) {
+    AUTO_FREE char *lines = wording_waker_lines(finding, false);
+    paragraph(page, DIM, INDENT, INDENT + 2,
+              must_format("%s: blocked %.0f%% of the time, an upper bound%s%s", finding->label,
+                          finding->time_pct, *lines ? "; its wakers ran " : "", lines));
+}
+
+/* A function or a kind of wait, below the lines. */
+static void print_brief(struct page *page, const struct finding *finding) {
+    AUTO_FREE char *gain = wording_interval(finding->curve.headline_gain_pct, false);
+    AUTO_FREE char *label = text_shortened(finding->label, page->style.width / 2);
+    paragraph(page, finding->verdict == VERDICT_HELPS ? GREEN : DIM, INDENT, INDENT + 2,
+              must_format("%s: %d%% faster → %s, %s%s%s", label, finding->curve.headline_speedup_pct, gain,
+                          verdict_names[finding->verdict], *finding->caveat ? "; " : "", finding->caveat));
 }
 
 /* The hottest of the findings from `first` on that an ordinary profiler would wrongly send the user to. */
@@ -144,30 +172,57 @@ static const struct finding *false_hotspot(const struct section *section, size_t
     for (size_t i = first; i < section->findings.count; i++) {
         const struct finding *finding = &section->findings.items[i];
         bool worthless = finding->verdict == VERDICT_NO_EFFECT || finding->verdict == VERDICT_HURTS;
-        if (worthless && finding->time_pct >= HOT_PCT && (!hottest || finding->time_pct > hottest->time_pct))
+        if (worthless && finding->target->kind == section->findings.items[0].target->kind &&
+            finding->time_pct >= HOT_PCT && (!hottest || finding->time_pct > hottest->time_pct))
             hottest = finding;
     }
     return hottest;
 }
 
+/* Returns how many it printed. */
+static size_t print_other_kinds(struct page *page, const struct section *section, size_t first,
+                                size_t limit) {
+    size_t shown[TARGET_KINDS] = {0}, blocked = 0;
+    for (size_t i = first; i < section->findings.count; i++) {
+        const struct finding *finding = &section->findings.items[i];
+        enum target_kind kind = finding->target->kind;
+        bool is_blocked_time =
+            finding->target->is_ended_by_thread && (page->style.limit || finding->time_pct >= HOT_PCT);
+        bool is_news = page->style.limit ? finding->curve.experiments > 0 : finding->verdict == VERDICT_HELPS;
+        if (is_blocked_time
+                ? blocked == limit
+                : !is_news || kind == section->findings.items[0].target->kind || shown[kind] == limit)
+            continue;
+        if (!blocked && !shown[TARGET_FUNCTION] && !shown[TARGET_WAIT])
+            row(page, BOLD, 0, must_copy("Functions and waits"));
+        (is_blocked_time ? print_blocked_time : print_brief)(page, finding);
+        ++*(is_blocked_time ? &blocked : &shown[kind]);
+    }
+    return blocked + shown[TARGET_FUNCTION] + shown[TARGET_WAIT];
+}
+
 static void print_section(struct page *page, const struct section *section, size_t limit) {
     blank_row(page);
     row(page, BOLD, 0, section_title(section));
-    if (!section->is_measured) return;
+    if (section->metric == METRIC_LATENCY && section->latencies->count > 0)
+        row(page, PLAIN, 0, wording_percentiles_ms(section->latencies));
+    if (!section->is_measured || !section->findings.count) return;
 
     size_t shown = 0;
     vec_each (finding, &section->findings) {
-        bool filler = !page->style.limit && section->experiments && !finding->curve.experiments;
-        if (shown == limit || filler) break;
+        bool filler = !page->style.limit && section->experiments && finding->curve.experiments < 2 && shown;
+        if (shown == limit || filler || finding->target->kind != section->findings.items[0].target->kind ||
+            finding->target->is_ended_by_thread)
+            break;
         print_finding(page, section, finding);
         shown++;
     }
     const struct finding *hotspot = page->style.limit ? NULL : false_hotspot(section, shown);
     if (hotspot) print_finding(page, section, hotspot);
-    size_t left = section->findings.count - shown - (hotspot != NULL);
-    if (left)
-        row(page, DIM, INDENT,
-            must_format("and %zu more; see them with --limit %zu", left, section->findings.count));
+    shown += (hotspot != NULL) +
+             print_other_kinds(page, section, shown, page->style.limit ? limit : MIN(limit, 2));
+    if (shown < section->findings.count)
+        row(page, DIM, INDENT, must_copy("--limit N shows more targets, and --csv DIR has them all"));
 }
 
 static void print_report(struct page *page, const struct report *report, size_t limit) {

@@ -17,6 +17,7 @@ struct chart {
 
 void chart_overview(const struct chart *chart);
 void chart_curves(const struct chart *chart);
+void chart_latency(const struct chart *chart); /* for a section whose requests have ids */
 
 #define CHART_INK "#24292f"
 #define CHART_MUTED "#6e7781"

@@ -21,6 +21,8 @@ static void write_data(FILE *script, size_t panel, const struct finding *finding
     fprintf(script, "# speedup, gain, low, high\n$measured%zu << END\n", panel);
     vec_each (level, &curve->levels) {
         struct interval gain = level->gain_pct;
+        /* A bar this long says nothing, and would hide the rest. */
+        if (gain.high - gain.low > 50) gain.low = gain.high = gain.value;
         fprintf(script, "%d %.2f %.2f %.2f\n", level->speedup_pct, gain.value, fmin(gain.low, gain.value),
                 fmax(gain.high, gain.value));
         widen(gains, gain.value);
@@ -73,7 +75,7 @@ void chart_curves(const struct chart *chart) {
 
     int height = CHART_HEADING_HEIGHT + (int)((count + columns - 1) / columns) * PANEL_HEIGHT;
     AUTO_FREE char *unit = wording_gain_unit(chart->section, false);
-    AUTO_FREE char *title = must_format("How much %s each speedup gives", unit);
+    AUTO_FREE char *title = must_format("Gain at each speedup: %s", unit);
     chart_begin(chart, height, title);
     double margin = (gains.most - gains.least) / 10;
     fprintf(chart->script,

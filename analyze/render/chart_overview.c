@@ -25,10 +25,10 @@ static void write_row(const struct chart *chart, const struct finding *finding, 
 
     AUTO_FREE char *gain =
         curve->experiments ? wording_interval(curve->headline_gain_pct, false) : must_copy("");
-    AUTO_FREE char *verdict =
-        curve->experiments
-            ? must_format("%s, at %d%% faster", verdict_names[finding->verdict], curve->headline_speedup_pct)
-            : must_copy("not tried");
+    AUTO_FREE char *verdict = curve->experiments
+                                  ? must_format("%s%s, at %d%% faster", verdict_names[finding->verdict],
+                                                *finding->caveat ? " (!)" : "", curve->headline_speedup_pct)
+                                  : must_copy("not tried");
     AUTO_FREE char *gain_place =
         must_format("at screen 0.82, first %f textcolor rgb '" CHART_INK "'", row - 0.18);
     AUTO_FREE char *verdict_place = must_format("at screen 0.82, first %f font small textcolor rgb '%s'",

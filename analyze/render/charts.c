@@ -9,9 +9,11 @@ enum { MOST_SECTIONS = 8, MOST_TARGETS = 60 };
 static const struct chart_kind {
     const char *name;
     void (*write)(const struct chart *chart);
-    size_t usual_limit;
-    bool needs_experiments;
-} kinds[] = {{"overview", chart_overview, 10, false}, {"curves", chart_curves, 6, true}};
+    size_t usual_limit, fewest_experiments;
+    bool needs_ids;
+} kinds[] = {{"overview", chart_overview, 10, 0, false},
+             {"curves", chart_curves, 6, 2, false},
+             {"latency", chart_latency, 1, 1, true}};
 
 /* So that a chart with nothing on it says why. */
 static void write_empty(const struct chart *chart) {
@@ -29,29 +31,39 @@ static bool write_chart(const char *folder, struct chart *chart, const struct ch
     if (!output_file_open(&file, folder, script_name, error)) return false;
     chart->script = file.stream;
     vec_each (finding, &chart->section->findings) {
-        bool wanted =
-            finding->curve.experiments || (!kind->needs_experiments && !chart->section->experiments);
+        size_t experiments = finding->curve.experiments;
+        bool wanted = experiments >= MAX(kind->fewest_experiments, chart->section->experiments > 0) &&
+                      !finding->target->is_ended_by_thread;
         if (wanted && chart->findings.count < MIN(limit ? limit : kind->usual_limit, MOST_TARGETS))
             vec_push(&chart->findings, finding);
     }
-    (chart->findings.count ? kind->write : write_empty)(chart);
+    (chart->findings.count || kind->needs_ids ? kind->write : write_empty)(chart);
     vec_deinit(&chart->findings);
     return output_file_commit(&file, error);
+}
+
+/* So that a chart of an earlier trace is not taken for one of this. */
+static void remove_chart(const char *folder, const char *name) {
+    static const char *const suffixes[] = {"gp", "svg", "png"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        AUTO_FREE char *path = must_format("%s/%s.%s", folder, name, suffixes[i]);
+        if (remove(path) && !i) return;
+    }
 }
 
 bool charts_write(const char *folder, const struct report *report, size_t limit, bool *drawn,
                   struct error *error) {
     *drawn = true;
-    for (size_t i = 0;
-         i < MIN(report->sections.count, MOST_SECTIONS) && (!i || report->sections.items[i].is_measured);
-         i++) {
+    for (size_t i = 0; i < MOST_SECTIONS; i++) {
+        const struct section *section = i < report->sections.count ? &report->sections.items[i] : NULL;
+        bool has_ids = section && section->metric == METRIC_LATENCY && section->latencies->count > 0;
         for (const struct chart_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
             /* Names come from the trace, so they never go into a path. */
             AUTO_FREE char *name = i ? must_format("%s-%zu", kind->name, i + 1) : must_copy(kind->name);
-            if (!write_chart(
-                    folder,
-                    &(struct chart){.name = name, .report = report, .section = &report->sections.items[i]},
-                    kind, limit, error))
+            remove_chart(folder, name);
+            if (!section || (i && !section->is_measured) || (kind->needs_ids && !has_ids)) continue;
+            if (!write_chart(folder, &(struct chart){.name = name, .report = report, .section = section},
+                             kind, limit, error))
                 return false;
             enum gnuplot_result result = gnuplot_run(folder, name);
             if (result == GNUPLOT_FAILED)

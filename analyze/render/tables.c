@@ -1,5 +1,6 @@
 #include "analyze/render/tables.h"
 
+#include "analyze/render/wording.h"
 #include "formats/base/output_file.h"
 #include "formats/csv_table.h"
 
@@ -39,6 +40,10 @@ static void target_rows(struct csv_table *table, const struct report *report, co
         csv_number(table, tried && curve->shape.knee_pct < MAX_SPEEDUP_PCT ? curve->shape.knee_pct : NAN, 0);
         csv_number(table, (double)curve->experiments, 0);
         csv_text(table, finding->source);
+        csv_text(table, finding->caveat);
+        csv_number(table, finding->upper_bound_pct, 2);
+        AUTO_FREE char *waker_lines = wording_waker_lines(finding, true);
+        csv_text(table, waker_lines);
         csv_end_row(table);
     }
 }
@@ -101,8 +106,31 @@ static void point_rows(struct csv_table *table, const struct report *report, con
     csv_number(table, section->rate_per_s, 3);
     csv_number(table, section->mean_in_flight, 4);
     csv_number(table, section->mean_latency_ms, 6);
-    interval_cells(table, false, (struct interval){0}, 0); /* percentiles need requests with ids */
+    const struct histogram *latencies =
+        section->metric == METRIC_LATENCY ? section->latencies : &(struct histogram){0};
+    for (enum statistic each = STATISTIC_P50; each < STATISTICS; each++)
+        csv_number(table, histogram_statistic(latencies, each) / MILLISECOND, 6);
+    csv_number(table, histogram_statistic(latencies, STATISTIC_MEAN) / MILLISECOND, 6);
     csv_end_row(table);
+}
+
+static void percentile_rows(struct csv_table *table, const struct report *report,
+                            const struct section *section) {
+    (void)report;
+    vec_each (finding, &section->findings) {
+        vec_each (gains, &finding->percentiles) {
+            for (enum statistic each = 0; each < STATISTICS; each++) {
+                csv_text(table, section->name);
+                target_cells(table, finding->target);
+                csv_number(table, gains->speedup_pct, 0);
+                csv_text(table, statistic_names[each]);
+                csv_number(table, histogram_statistic(&gains->pooled.baseline, each) / MILLISECOND, 6);
+                interval_cells(table, true, gains->gain_pct[each], 2);
+                csv_number(table, (double)gains->experiments, 0);
+                csv_end_row(table);
+            }
+        }
+    }
 }
 
 static const struct {
@@ -111,7 +139,8 @@ static const struct {
 } tables[] = {
     {"targets.csv",
      "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,"
-     "speedup_pct,gain_pct,gain_low_pct,gain_high_pct,knee_pct,experiments,source",
+     "speedup_pct,gain_pct,gain_low_pct,gain_high_pct,knee_pct,experiments,source,caveat,upper_bound_pct,"
+     "waker_lines",
      target_rows},
     {"curves.csv", "point,metric,target,kind,speedup_pct,gain_pct,gain_low_pct,gain_high_pct,experiments",
      curve_rows},
@@ -119,8 +148,12 @@ static const struct {
      "run,experiment,slice,point,metric,target,kind,speedup_pct,start_s,duration_ms,delay_ms,visits,"
      "virtual_ms,rate_per_s,mean_in_flight,mean_latency_ms,complete",
      experiment_rows},
-    {"points.csv", "point,metric,visits,rate_per_s,mean_in_flight,mean_latency_ms,p50_ms,p90_ms,p99_ms",
+    {"points.csv",
+     "point,metric,visits,rate_per_s,mean_in_flight,mean_latency_ms,p50_ms,p90_ms,p99_ms,direct_mean_ms",
      point_rows},
+    {"percentiles.csv",
+     "point,target,kind,speedup_pct,statistic,baseline_ms,gain_pct,gain_low_pct,gain_high_pct,experiments",
+     percentile_rows},
 };
 
 bool tables_write(const char *folder, const struct report *report, struct error *error) {

@@ -41,3 +41,22 @@ char *wording_number(double value) {
     }
     return grouped;
 }
+
+char *wording_percentiles_ms(const struct histogram *latencies) {
+    AUTO_FREE char *p50 = wording_number(histogram_statistic(latencies, STATISTIC_P50) / MILLISECOND);
+    AUTO_FREE char *p90 = wording_number(histogram_statistic(latencies, STATISTIC_P90) / MILLISECOND);
+    AUTO_FREE char *p99 = wording_number(histogram_statistic(latencies, STATISTIC_P99) / MILLISECOND);
+    return must_format("p50 %s ms, p90 %s ms, p99 %s ms", p50, p90, p99);
+}
+
+char *wording_waker_lines(const struct finding *finding, bool whole_paths) {
+    char *list = must_copy("");
+    for (const struct waker_line *line = finding->waker_lines;
+         line < finding->waker_lines + WAKER_LINES && line->share_pct >= 1; line++) {
+        AUTO_FREE char *earlier = list;
+        bool is_cut = !whole_paths && line->target->kind == TARGET_LINE;
+        list = must_format("%s%s%s %.0f%%", earlier, *earlier ? ", " : "",
+                           is_cut ? path_base_name(line->target->name) : line->target->name, line->share_pct);
+    }
+    return list;
+}

@@ -13,4 +13,10 @@ char *wording_interval(struct interval gain_pct, bool negated);
 /* "12,345" or "0.0123". */
 char *wording_number(double value);
 
+/* "p50 1.2 ms, p90 3.4 ms, p99 5.6 ms". */
+char *wording_percentiles_ms(const struct histogram *latencies);
+
+/* "app.c:7 60%, app.c:9 25%", with whole paths or without. */
+char *wording_waker_lines(const struct finding *finding, bool whole_paths);
+
 #endif

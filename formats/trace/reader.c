@@ -23,7 +23,7 @@ struct trace_reader {
 
     /* The batch being handed out: the last event, and the columns that vary. */
     struct trace_record event;
-    struct column columns[TRACE_MAX_FIELDS];
+    struct column columns[TRACE_MAX_COLUMNS];
     size_t column_count, row, rows;
 };
 

@@ -27,9 +27,9 @@ struct trace_header {
     int64_t version, oldest_reader;
 };
 struct trace_settings {
-    struct trace_texts command, labels, targets, only, skip;
-    const char *sampler, *speedups;
-    int64_t interval, experiments, seed, repeat, duration, warmup;
+    struct trace_texts command, labels, targets, only, skip, processes;
+    const char *sampler, *speedups, *kinds;
+    int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct;
 };
 struct trace_machine {
     const char *host, *kernel, *architecture, *processor;
@@ -59,7 +59,7 @@ struct trace_loss {
 
 struct trace_thread {
     const char *name, *program, *sampler;
-    int64_t id, time, pid, tid;
+    int64_t id, time, pid, tid, ignored;
 };
 struct trace_thread_end {
     int64_t id, time;
@@ -100,13 +100,19 @@ struct trace_target {
 /* ---- Experiments ---- */
 
 struct trace_experiment {
-    int64_t id, time, target, speedup_pct, slices;
+    int64_t id, time, target, speedup_pct, slices, stretch;
 };
 struct trace_slice {
     int64_t experiment, time, credit, speedup_pct, measure_from, measure_to;
 };
 
-enum experiment_outcome { OUTCOME_COMPLETE, OUTCOME_CUT_SHORT, OUTCOME_DISTURBED, OUTCOME_KINDS };
+enum experiment_outcome {
+    OUTCOME_COMPLETE,
+    OUTCOME_CUT_SHORT,
+    OUTCOME_DISTURBED,
+    OUTCOME_UNSETTLED,
+    OUTCOME_KINDS
+};
 struct trace_experiment_end {
     int64_t id, time, credit, outcome;
 };
@@ -117,6 +123,11 @@ struct trace_sample {
     int64_t thread, time, credit, stack, weight_us, cpu_us, wall_us, segment, flags;
 };
 
+/* A spin-wait gets nothing done. */
+static inline int64_t sample_work_us(const struct trace_sample *sample) {
+    return sample->flags & SAMPLE_SPINNING ? 0 : MAX(sample->cpu_us, 0);
+}
+
 struct trace_visit {
     int64_t thread, time, credit, point, mark, count, id, flags;
 };
@@ -126,7 +137,7 @@ struct trace_delay {
 };
 
 struct trace_wait {
-    int64_t thread, time, credit, kind, duration, stack, waker;
+    int64_t thread, time, credit, kind, duration, stack, waker, flags;
 };
 
 /* X(TYPE, name): a record of type TRACE_TYPE holds a `struct trace_name`, and is called "name". */
@@ -155,6 +166,9 @@ struct trace_record {
         TRACE_EVENT_RECORDS(TRACE_UNION_MEMBER)
     };
 };
+
+#define FUNCTION_PREFIX "func:"
+#define WAIT_PREFIX "wait:"
 
 extern const char *const target_kind_names[TARGET_KINDS];
 extern const char *const wait_kind_names[WAIT_KINDS];

@@ -3,7 +3,7 @@
 const char *const target_kind_names[] = {"line", "function", "wait"};
 const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue"};
 const char *const lost_names[] = {"samples", "delays", "waits", "visit times", "visits", "threads"};
-static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed"};
+static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
 static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
 static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};
 static const char *const cause_names[CAUSE_KINDS] = {"sample",      "segment",   "mark",      "wake",
@@ -27,7 +27,8 @@ static const struct field
     settings_fields[] = {TEXTS(settings, command), TEXTS(settings, labels), TEXTS(settings, targets),
         TEXTS(settings, only), TEXTS(settings, skip), TEXT(settings, sampler), TEXT(settings, speedups),
         NUMBER(settings, interval), NUMBER(settings, experiments), FIELD(settings, seed, WIDE),
-        NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup)},
+        NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup),
+        TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct)},
     machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),
         TEXT(machine, processor), NUMBER(machine, cpus), NUMBER(machine, memory_bytes)},
     clock_fields[] = {NUMBER(clock, time), NUMBER(clock, monotonic), FIELD(clock, unix_time, WIDE)},
@@ -39,7 +40,7 @@ static const struct field
     end_fields[] = {NUMBER(end, time)},
 
     thread_fields[] = {NUMBER(thread, id), NUMBER(thread, time), NUMBER(thread, pid), NUMBER(thread, tid),
-        TEXT(thread, name), TEXT(thread, program), TEXT(thread, sampler)},
+        TEXT(thread, name), TEXT(thread, program), TEXT(thread, sampler), NUMBER(thread, ignored)},
     thread_end_fields[] = {NUMBER(thread_end, id), NUMBER(thread_end, time)},
     module_fields[] = {NUMBER(module, id), TEXT(module, path), TEXT(module, build_id),
         NUMBER(module, in_scope), NUMBER(module, has_lines)},
@@ -54,7 +55,7 @@ static const struct field
     target_fields[] = {NUMBER(target, id), ENUM(target, kind, target_kind_names), TEXT(target, name)},
 
     experiment_fields[] = {NUMBER(experiment, id), NUMBER(experiment, time), NUMBER(experiment, target),
-        NUMBER(experiment, speedup_pct), NUMBER(experiment, slices)},
+        NUMBER(experiment, speedup_pct), NUMBER(experiment, slices), NUMBER(experiment, stretch)},
     slice_fields[] = {NUMBER(slice, experiment), NUMBER(slice, time), NUMBER(slice, credit),
         NUMBER(slice, speedup_pct), NUMBER(slice, measure_from), NUMBER(slice, measure_to)},
     experiment_end_fields[] = {NUMBER(experiment_end, id), NUMBER(experiment_end, time),
@@ -67,7 +68,7 @@ static const struct field
     delay_fields[] = {EVENT(delay), ENUM(delay, action, action_names), ENUM(delay, cause, cause_names),
         NUMBER(delay, amount)},
     wait_fields[] = {EVENT(wait), ENUM(wait, kind, wait_kind_names), NUMBER(wait, duration),
-        NUMBER(wait, stack), NUMBER(wait, waker)};
+        NUMBER(wait, stack), NUMBER(wait, waker), NUMBER(wait, flags)};
 
 #define SCHEMA(TYPE, name) \
     [TRACE_##TYPE] = {#name, sizeof(struct trace_##name), name##_fields, COUNT_OF(name##_fields)},

@@ -10,7 +10,7 @@ enum {
     TRACE_MAX_BATCH_EVENTS = 16384,
     TRACE_MAX_RECORD_VALUES = 1 << 20,
     TRACE_MAX_NESTING = 16,
-    TRACE_MAX_FIELDS = 16,
+    TRACE_MAX_COLUMNS = 16,
 };
 
 /* Times, credits and counts stay within this, so that sums and differences of them cannot overflow. */

@@ -3,6 +3,9 @@
 #ifndef FORMATS_TRACE_VOCABULARY_H
 #define FORMATS_TRACE_VOCABULARY_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 enum trace_lost {
     LOST_SAMPLES,
     LOST_DELAYS,
@@ -38,5 +41,12 @@ enum delay_cause {
 };
 
 enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_LOCK, WAIT_CONDITION, WAIT_QUEUE, WAIT_KINDS };
+
+enum wait_flag { WAIT_STACK_CUT = SAMPLE_STACK_CUT, WAIT_HAS_DEADLINE = 4, WAIT_FOR_OUTSIDE_PEER = 8 };
+
+/* Only these can be made shorter by themselves. Another thread ends the rest. */
+static inline bool wait_is_outside(int64_t kind) {
+    return kind == WAIT_SLEEP || kind == WAIT_IO;
+}
 
 #endif

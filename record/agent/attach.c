@@ -9,11 +9,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+
+#define LONGEST_START (50 * MILLISECOND)
 
 static pthread_key_t exit_hook;
 
@@ -46,7 +50,9 @@ static void in_forked_child(void) {
     if (!parent || LOAD(shm->closed)) return;
     struct stack_range stack = parent->stack;
     struct thread *thread = thread_reserve(parent->account.credit);
-    if (thread) attach_thread(thread, stack, (uintptr_t)in_forked_child);
+    if (!thread) return;
+    stamp_leave(&thread->account, stamp_for(KEY_FORKED, (uint64_t)thread->pid), host_now());
+    attach_thread(thread, stack, (uintptr_t)in_forked_child);
 }
 
 static struct shm *map_shared_memory(void) {
@@ -84,6 +90,21 @@ static void release_earlier_rings(int32_t pid) {
         if (LOAD(shm->rings[ring].owner) == pid) ring_release((int)ring);
 }
 
+/* A new program goes on from the virtual time of whatever started it, if that was a moment ago. */
+static int64_t inherited_credit(int32_t pid, int32_t parent) {
+    const struct shm_stamp *stamp =
+        stamp_newer(stamp_for(KEY_FORKED, (uint64_t)pid), stamp_for(KEY_SPAWN, (uint64_t)parent));
+    return host_now() - LOAD(stamp->time) < LONGEST_START ? LOAD(stamp->credit) : LOAD(shm->top_credit);
+}
+
+static bool is_ignored(void) {
+    const char *glob = shm->process_globs;
+    for (; *glob; glob += strlen(glob) + 1)
+        if (!fnmatch(glob, program_invocation_short_name, 0) || !fnmatch(glob, program_invocation_name, 0))
+            return false;
+    return glob != shm->process_globs;
+}
+
 static void join_recording(void) {
     real_resolve_all();
     struct shm *mapped = map_shared_memory();
@@ -93,11 +114,12 @@ static void join_recording(void) {
     shm = mapped;
     signal_take_over();
 
-    int32_t pid = (int32_t)raw_syscall(SYS_getpid);
+    int32_t pid = (int32_t)raw_syscall(SYS_getpid), parent = (int32_t)raw_syscall(SYS_getppid);
+    process_ignored = is_ignored();
     release_earlier_rings(pid);
     /* The command's own modules are announced at once, so that its first samples have whole stacks. */
-    if (raw_syscall(SYS_getppid) == shm->recorder_pid) mappings_scan();
-    struct thread *thread = thread_reserve(LOAD(shm->top_credit));
+    if (parent == shm->recorder_pid) mappings_scan();
+    struct thread *thread = thread_reserve(inherited_credit(pid, parent));
     if (thread) attach_thread(thread, main_stack(), (uintptr_t)join_recording);
 }
 
@@ -115,6 +137,14 @@ __attribute__((constructor)) static void on_load(void) {
     attach();
 }
 
-__attribute__((destructor)) static void on_unload(void) {
-    if (this_thread && this_thread->pid == raw_syscall(SYS_getpid)) thread_end();
+/* Its parent, a reader of its pipes, or a handler of SIGCHLD may be waiting for this. */
+__attribute__((destructor)) void attach_end_process(void) {
+    struct thread *thread = thread_enter();
+    if (!thread) return;
+    int64_t now = sync_arrive(thread, (uintptr_t)attach_end_process);
+    stamp_leave(&thread->account, stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid)), now);
+    stamp_leave(&thread->account, stamp_for(KEY_HANG_UP, 0), now);
+    stamp_leave(&thread->account, stamp_for(KEY_SIGNAL, 0), now);
+    thread_leave(thread);
+    thread_end();
 }

@@ -14,4 +14,7 @@ void attach_thread(struct thread *thread, struct stack_range stack, uintptr_t si
 /* Takes on a thread that no wrapper saw start. */
 void attach_stranger(void);
 
+/* Call as the process exits. */
+void attach_end_process(void);
+
 #endif

@@ -25,9 +25,12 @@ static int64_t without_overshoot(const struct account *account) {
     return least(account->credit, LOAD(shm->top_credit));
 }
 
-static void raise_top(int64_t credit) {
-    int64_t top = LOAD(shm->top_credit);
-    while (top < credit && !atomic_compare_exchange_weak(&shm->top_credit, &top, credit)) {
+static void raise_top(int64_t credit, int64_t now) {
+    for (int64_t top = LOAD(shm->top_credit); top < credit;) {
+        if (!atomic_compare_exchange_weak(&shm->top_credit, &top, credit)) continue;
+        STORE(shm->top_before, top);
+        STORE(shm->top_raised_at, now);
+        return;
     }
 }
 
@@ -38,16 +41,16 @@ static void hold_cpu(const struct account *account, struct shm_cpu *cpu) {
 
 void credit_earn(struct account *account, int64_t amount, enum delay_cause cause, int64_t now) {
     if (!amount) return;
-    raise_top(without_overshoot(account) + amount + account->promise);
+    raise_top(without_overshoot(account) + amount + account->promise, now);
     account->credit += amount;
-    hold_cpu(account, &shm->cpus[host_cpu()]);
+    if (cause != CAUSE_OUTSIDE) hold_cpu(account, &shm->cpus[host_cpu()]);
     report(account, DELAY_EARNED, cause, amount, now);
 }
 
 void credit_promise(struct account *account, int64_t amount, int64_t now) {
     account->promise = amount;
     if (!amount) return;
-    raise_top(without_overshoot(account) + amount);
+    raise_top(without_overshoot(account) + amount, now);
     report(account, DELAY_PROMISED, CAUSE_SEGMENT, amount, now);
 }
 
@@ -60,6 +63,12 @@ void credit_set(struct account *account, int64_t credit, enum delay_cause cause,
 void credit_forgive(struct account *account, int64_t limit, enum delay_cause cause, int64_t now) {
     int64_t debt = LOAD(shm->top_credit) - account->promise - account->credit;
     if (debt > 0) credit_set(account, account->credit + least(debt, limit), cause, now);
+}
+
+void credit_forgive_until(struct account *account, int64_t limit, int64_t woken, int64_t now) {
+    int64_t top = LOAD(shm->top_raised_at) > woken ? LOAD(shm->top_before) : LOAD(shm->top_credit);
+    limit = least(limit, top - account->promise - account->credit);
+    if (limit > 0) credit_forgive(account, limit, CAUSE_UNSEEN_WAIT, now);
 }
 
 static void forgive_old_slices(struct account *account, int64_t now) {
@@ -76,7 +85,7 @@ void credit_catch_up(struct account *account, int64_t now) {
     int64_t credit = LOAD(cpu->credit);
     if (credit > account->credit) {
         credit_set(account, credit, CAUSE_CPU, now);
-        raise_top(credit + account->promise);
+        raise_top(credit + account->promise, now);
     }
     hold_cpu(account, cpu);
 }

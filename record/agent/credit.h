@@ -38,6 +38,9 @@ void credit_set(struct account *account, int64_t credit, enum delay_cause cause,
 /* Forgives debt, by `limit` at most. */
 void credit_forgive(struct account *account, int64_t limit, enum delay_cause cause, int64_t now);
 
+/* The same, for a wait that no wrapper saw: what was earned after the thread was `woken` is still owed. */
+void credit_forgive_until(struct account *account, int64_t limit, int64_t woken, int64_t now);
+
 /* Forgives what earlier slices ran up, and what other threads earned or paid while they held this CPU. */
 void credit_catch_up(struct account *account, int64_t now);
 

@@ -37,8 +37,5 @@ void lock_wait_end(const struct wait *wait, const volatile void *lock, const str
     if (!wait->thread) return;
     struct shm_stamp *stamp = stamp_at(lock);
     atomic_fetch_sub(&stamp->waiters, 1);
-    if (timed_out)
-        wait_end_outside(wait);
-    else
-        wait_end_woken(wait, stamp_newer(stamp, other));
+    wait_end_timed(wait, stamp_newer(stamp, other), timed_out);
 }

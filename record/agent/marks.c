@@ -41,19 +41,37 @@ static bool send_visit(uintptr_t site, struct shm_value_event *visit) {
     return sent;
 }
 
-static void visit(uintptr_t site, const char *name, enum visit_mark mark, int64_t count) {
+static void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value) {
+    int64_t count = flags & VISIT_HAS_ID ? 1 : value;
     if (count <= 0) return;
     int point = point_named(name ? name : "");
     if (point < 0) {
         count_lost(LOST_VISITS, count);
         return;
     }
-    struct shm_value_event event = {
-        {.type = SHM_VISIT, .size = sizeof event, .kind = (uint16_t)mark, .detail = (uint16_t)point}, count};
+    struct shm_value_event event = {{.type = SHM_VISIT,
+                                     .flags = flags,
+                                     .size = sizeof event,
+                                     .kind = (uint16_t)mark,
+                                     .detail = (uint16_t)point},
+                                    value};
     if (send_visit(site, &event)) return;
     /* Its time is lost, but the total stays exact. */
     atomic_fetch_add(&shm->points[point].merged[mark], count);
     STORE(shm->any_merged, true);
+}
+
+static void begin_described_wait(const struct wrapper_frame *caller) {
+    struct wait wait = wait_begin(caller, WAIT_LOCK);
+    if (wait.thread) wait.thread->described_wait = wait;
+}
+
+static void end_described_wait(const struct wrapper_frame *caller, const void *object) {
+    if (!this_thread) return;
+    struct wait wait = this_thread->described_wait;
+    this_thread->described_wait.thread = NULL;
+    wait.caller = caller;
+    wait_end(&wait, stamp_at(object), ENDED_INSIDE);
 }
 
 EXPORT void cork_mark_v1(int kind, const void *subject, uint64_t value);
@@ -63,9 +81,14 @@ void cork_mark_v1(int kind, const void *subject, uint64_t value) {
     if (!this_thread) attach_stranger();
     uintptr_t site = CALLER->return_address;
     switch (kind) {
-    case CORK_PROGRESS_: visit(site, subject, MARK_PROGRESS, (int64_t)value); break;
-    case CORK_BEGIN_: visit(site, subject, MARK_BEGIN, 1); break;
-    case CORK_END_: visit(site, subject, MARK_END, 1); break;
+    case CORK_PROGRESS_: visit(site, subject, MARK_PROGRESS, 0, (int64_t)value); break;
+    case CORK_BEGIN_: visit(site, subject, MARK_BEGIN, 0, 1); break;
+    case CORK_END_: visit(site, subject, MARK_END, 0, 1); break;
+    case CORK_BEGIN_ID_: visit(site, subject, MARK_BEGIN, VISIT_HAS_ID, (int64_t)value); break;
+    case CORK_END_ID_: visit(site, subject, MARK_END, VISIT_HAS_ID, (int64_t)value); break;
+    case CORK_WAIT_BEGIN_: begin_described_wait(CALLER); break;
+    case CORK_WAIT_END_: end_described_wait(CALLER, subject); break;
+    case CORK_WAKE_: sync_wake(CALLER, stamp_at(subject)); break;
     default: break; /* from a newer header */
     }
 }

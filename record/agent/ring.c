@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-/* Held back from other events, so that a thread can always say that it started and ended. */
-enum { RESERVED_BYTES = 4 * sizeof(struct shm_thread_event) };
+/* Held back from other events, so that a thread can always say that it started and ended, and a flood
+ * of marks cannot crowd its samples out. */
+enum { RESERVED_BYTES = 4 * sizeof(struct shm_thread_event), SAMPLE_BYTES = SHM_RING_BYTES / 16 };
 
 static uint64_t room(const struct shm_ring *ring) {
     return SHM_RING_BYTES - (LOAD(ring->written) - LOAD(ring->drained));
@@ -31,7 +32,10 @@ void ring_release(int ring) {
 bool ring_send(int number, const struct shm_event *event) {
     struct shm_ring *ring = &shm->rings[number];
     bool reserved = event->type == SHM_THREAD_START || event->type == SHM_THREAD_END;
-    if (room(ring) < event->size + (reserved ? 0U : RESERVED_BYTES)) return false;
+    if (room(ring) < event->size + (reserved                    ? 0U
+                                    : event->type == SHM_SAMPLE ? RESERVED_BYTES
+                                                                : SAMPLE_BYTES))
+        return false;
 
     uint64_t written = LOAD(ring->written);
     for (unsigned at = 0; at < event->size; at += sizeof(uint64_t))

@@ -7,6 +7,7 @@
 
 /* With less work than this between meetings, timing each one would change the program too much. */
 #define HURRIED_SEGMENT (2 * MICROSECOND)
+enum { PROBE_EVERY = 16 };
 
 /* A recorder that is silent may only be stopped or slow, so end its experiment, and stand down only if it
  * died. */
@@ -16,22 +17,36 @@ static void watch_recorder(int64_t now) {
     if (raw_syscall(SYS_kill, shm->recorder_pid, 0) == -ESRCH) STORE(shm->closed, true);
 }
 
+/* A spinning thread is waiting for another. It is probed often, so that its debt is forgiven up to the moment
+ * that it goes on, and no further. */
+static bool forgive_spin(struct thread *thread, const ucontext_t *context, int64_t now) {
+    if (!spin_check(&thread->spin, context)) return false;
+    thread->segments.held_unseen_wait = true;
+    int64_t limit =
+        least(now - thread->timers.armed_at, shm->sample_period) / (thread->spin.streak > 1 ? 1 : 2);
+    if (!thread->account.clock.waiting) credit_forgive(&thread->account, limit, CAUSE_SPIN_WAIT, now);
+    return true;
+}
+
 /* Returns the time afterwards. */
 static int64_t take_sample(struct thread *thread, const ucontext_t *context, int64_t weight, bool in_kernel,
                            int64_t now) {
+    bool spinning = in_kernel ? thread->spin.yielding : forgive_spin(thread, context, now);
     struct shm_stack_event *sample = &thread->scratch;
     struct registers at = registers_of_context(context);
-    sample->event = (struct shm_event){.flags = in_kernel ? SAMPLE_IN_KERNEL : 0};
+    sample->event =
+        (struct shm_event){.flags = (in_kernel ? SAMPLE_IN_KERNEL : 0) | (spinning ? SAMPLE_SPINNING : 0)};
     sample->sample.weight = weight;
     /* After a system call, which leaves its return address in rcx, step back into that instruction. */
     if (in_kernel && (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == at.pc) at.pc--;
-    bool in_target = unwind(at, thread->stack, sample);
+    /* Spinning faster would end no sooner. */
+    bool in_target = unwind(at, thread->stack, sample) && !spinning && !process_ignored;
 
     /* Inside a wait, whether the debt is owed at all is known only when the call returns. */
     bool waiting = thread->account.clock.waiting;
     if (!waiting) sync_forgive_unseen(thread, now);
     segment_sample(&thread->segments, &thread->account, weight, in_target, now);
-    if (!waiting) {
+    if (!waiting && !spinning) {
         if (LOAD(shm->plan.speedup_pct)) credit_catch_up(&thread->account, now);
         if (credit_in_debt(&thread->account)) now = credit_pay(&thread->account, CAUSE_SAMPLE, host_now());
     }
@@ -57,9 +72,17 @@ void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
     bool in_kernel;
     int64_t weight = timers_weigh(&thread->timers, signal, now, &in_kernel);
     /* A signal that lands in the agent stands for the agent's time, which is not the program's. */
-    if (weight && thread_enter()) {
-        now = take_sample(thread, context, weight, in_kernel, now);
+    bool is_probe = timers_is_probe(&thread->timers, signal), wants_probe = false;
+    if ((weight || is_probe) && thread_enter()) {
+        if (is_probe)
+            forgive_spin(thread, context, now);
+        else
+            now = take_sample(thread, context, weight, in_kernel, now);
+        /* Now and then any thread gets one, since it takes two close looks to learn that a loop is a spin. */
+        bool is_due = !is_probe && thread->samples % PROBE_EVERY == 0;
+        wants_probe =
+            LOAD(shm->plan.experiment) && !thread->account.clock.waiting && (thread->spin.streak || is_due);
         thread_leave(thread);
     }
-    timers_rearm(&thread->timers, signal, now > start, now);
+    timers_rearm(&thread->timers, signal, now > start, wants_probe, now);
 }

@@ -5,9 +5,10 @@ enum {
     ENOUGH_SAMPLES = 4,    /* for a class to be trusted */
     OWN_SAMPLES = 8,       /* for a segment to need no class */
     UNSEEN_LIMIT_PCT = 25, /* past this, the true meetings are unknown, and segments say nothing about them */
-    PROBES = 4,
+    PROBES = 8,
 };
-#define SHORTEST_CLASS (256 * MICROSECOND)
+#define LONGEST_PROMISED_WAIT (50 * MILLISECOND)
+#define CLASS_SLACK (150 * MICROSECOND)
 
 uint16_t segment_number(const struct segments *segments) {
     return (uint16_t)((scramble(segments->site) >> 40) % SEGMENT_OPENINGS);
@@ -17,29 +18,40 @@ static struct segment_opening *opening_of(struct segments *segments) {
     struct segment_opening *opening = NULL;
     for (int probe = 0; probe < PROBES; probe++) {
         opening = &segments->openings[(segment_number(segments) + probe) % SEGMENT_OPENINGS];
-        if (opening->site == segments->site) return opening;
-        if (!opening->site) break;
+        if (opening->site == segments->site || !opening->site) break;
     }
-    *opening = (struct segment_opening){.site = segments->site};
+    if (opening->site != segments->site) *opening = (struct segment_opening){.site = segments->site};
+    if (opening->experiment != segments->experiment) {
+        opening->experiment = segments->experiment;
+        opening->target_wait = opening->late_time = opening->late_spread = 0;
+    }
     return opening;
 }
 
-static bool hides_meetings(const struct segments *segments, const struct segment_opening *opening) {
-    return opening->unseen_pct > UNSEEN_LIMIT_PCT && segments->site;
+static bool hides_meetings(const struct segment_opening *opening) {
+    return opening->unseen_pct > UNSEEN_LIMIT_PCT;
 }
 
-/* A key holds its experiment in the low bits, so entries from earlier ones are free for reuse. */
-static struct segment_class *class_of(struct segments *segments, uintptr_t end_site, int doublings) {
-    uint64_t hash = scramble(scramble(scramble(segments->site) ^ end_site) + (uint64_t)doublings) >> 24;
+/* Classes gather round the lengths that occur. With fixed bounds, the cost of a sample would push every
+ * sampled segment near one over it, and leave the class below with none. A key holds its experiment in the
+ * low bits, so entries from earlier ones are free for reuse. */
+static struct segment_class *class_of(struct segments *segments, uintptr_t end_site, int64_t length) {
+    uint64_t hash = scramble(scramble(segments->site) ^ end_site) >> 24;
     uint64_t key = hash << 24 | (segments->experiment & 0xffffff);
     struct segment_class *class = NULL;
     for (unsigned probe = 0; probe < PROBES; probe++) {
         class = &segments->classes[(hash + probe) % SEGMENT_CLASSES];
-        if (class->key == key) return class;
         if ((class->key ^ key) & 0xffffff) break;
+        if (class->key == key &&
+            most(length, class->length) <= least(length, class->length) * 3 / 2 + CLASS_SLACK)
+            return class;
     }
-    *class = (struct segment_class){.key = key};
+    *class = (struct segment_class){.key = key, .length = length};
     return class;
+}
+
+static void follow(int64_t *mean, int64_t latest) {
+    *mean += (latest - *mean) / 4;
 }
 
 static int64_t target_part(int64_t length, struct sample_tally samples) {
@@ -53,32 +65,18 @@ static int64_t time_in_target(struct segments *segments, uintptr_t end_site, int
     struct sample_tally own = segments->samples;
     if (own.count >= OWN_SAMPLES) return target_part(length, own);
 
-    int doublings = 63 - __builtin_clzll((uint64_t)(2 * length / SHORTEST_CLASS) | 1);
-    struct segment_class *class = class_of(segments, end_site, doublings);
+    struct segment_class *class = class_of(segments, end_site, length);
     bool trusted = class->samples.count >= ENOUGH_SAMPLES;
     class->samples.count += own.count;
     class->samples.weight += own.weight;
     class->samples.target_weight += own.target_weight;
-    class->work += length;
-    if (trusted) return target_part(length, class->samples);
-    if (class->work < shm->sample_period * ENOUGH_SAMPLES || own.count) return own.target_weight;
-
-    /* A sample lengthens its segment, and may be pushing every sampled one into the next class up. */
-    class = class_of(segments, end_site, doublings + 1);
-    bool crowded = class->samples.count >= ENOUGH_SAMPLES && class->samples.weight > class->work * 5 / 4;
-    return crowded ? target_part(length, class->samples) : 0;
-}
-
-static void follow(int64_t *mean, int64_t latest) {
-    *mean += (latest - *mean) / 4;
+    follow(&class->length, length);
+    return trusted ? target_part(length, class->samples) : own.target_weight;
 }
 
 static void learn(struct segment_opening *opening, const struct segments *segments, int64_t length,
                   int64_t late_time) {
-    if (opening->experiment != segments->experiment) {
-        opening->experiment = segments->experiment;
-        opening->late_time = opening->late_spread = 0;
-    }
+
     follow(&opening->late_spread, most(late_time - opening->late_time, 0));
     follow(&opening->late_time, late_time);
     follow(&opening->length, length);
@@ -119,8 +117,7 @@ void segment_sample(struct segments *segments, struct account *account, int64_t 
     if (in_target) segments->samples.target_weight += weight;
 
     const struct segment_opening *opening = opening_of(segments);
-    if (work - segments->start_work > longest || opening->length > longest ||
-        hides_meetings(segments, opening))
+    if (work - segments->start_work > longest || opening->length > longest || hides_meetings(opening))
         credit_up_to(segments, account, segments->samples.target_weight, CAUSE_SAMPLE, now);
 }
 
@@ -130,7 +127,7 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
     if (segments->experiment && segments->experiment == LOAD(shm->plan.experiment)) {
         struct segment_opening *opening = opening_of(segments);
         /* In a very long segment the correction would be for work done in other slices. */
-        bool by_samples = hides_meetings(segments, opening) ||
+        bool by_samples = hides_meetings(opening) ||
                           length > now - LOAD(shm->plan.slice_start) + LONG_PERIODS * shm->sample_period;
         int64_t target_time =
             by_samples ? segments->samples.target_weight : time_in_target(segments, site, length);
@@ -142,7 +139,20 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
 
 void segment_promise(struct segments *segments, struct account *account, int64_t now) {
     const struct segment_opening *opening = opening_of(segments);
-    if (opening->experiment != segments->experiment || hides_meetings(segments, opening)) return;
+    if (hides_meetings(opening)) return;
     /* Promising too much costs real time but no accuracy; too little lets other threads run ahead. */
     credit_promise(account, credit_for(opening->late_time + 2 * opening->late_spread), now);
+}
+
+void segment_promise_wait(struct segments *segments, struct account *account, int64_t expected, int64_t now) {
+    int64_t usual = opening_of(segments)->target_wait;
+    if (usual)
+        credit_promise(account, credit_for(least(expected ? expected : usual, LONGEST_PROMISED_WAIT)), now);
+}
+
+void segment_earn_wait(struct segments *segments, struct account *account, int64_t duration, int64_t now) {
+    struct segment_opening *opening = opening_of(segments);
+    if (!opening->target_wait) opening->target_wait = duration;
+    follow(&opening->target_wait, duration);
+    credit_earn(account, credit_for(least(duration, now - LOAD(shm->plan.slice_start))), CAUSE_OUTSIDE, now);
 }

@@ -20,7 +20,7 @@ struct sample_tally {
 struct segment_class {
     uint64_t key;
     struct sample_tally samples;
-    int64_t work;
+    int64_t length; /* a running mean */
 };
 
 /* What has followed one call site lately: running means. */
@@ -29,6 +29,7 @@ struct segment_opening {
     uint32_t experiment;
     int32_t unseen_pct; /* how often the segment held a wait that no wrapper saw */
     int64_t length;
+    int64_t target_wait;            /* how long the call itself waited, when that was the target */
     int64_t late_time, late_spread; /* time in the target that was credited only at the segment's end */
 };
 
@@ -58,6 +59,11 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
 /* Promises what the open segment is likely to earn, so that other threads leave room for it in virtual time.
  */
 void segment_promise(struct segments *segments, struct account *account, int64_t now);
+
+/* For the wait that opened the segment: promises for it, if it has been the target before, and earns for it.
+ * `expected` is its length, or 0 if that is not known beforehand. */
+void segment_promise_wait(struct segments *segments, struct account *account, int64_t expected, int64_t now);
+void segment_earn_wait(struct segments *segments, struct account *account, int64_t duration, int64_t now);
 
 /* A number for the open segment's call site, for the trace. */
 uint16_t segment_number(const struct segments *segments);

@@ -8,15 +8,25 @@
 #include "record/agent/credit.h"
 
 /* The high byte of a key, for objects that have no address. */
-enum key_space { KEY_ADDRESS, KEY_THREAD, KEY_SPAWN, KEY_EXEC };
-
-static inline struct shm_stamp *stamp_for(enum key_space space, uint64_t name) {
-    return &shm->stamps[(scramble((uint64_t)space << 56 ^ name) >> 40) % SHM_STAMPS];
-}
+enum key_space {
+    KEY_ADDRESS,
+    KEY_THREAD,     /* a thread has ended */
+    KEY_SPAWN,      /* a process has started a child */
+    KEY_FORKED,     /* a process was forked, and may exec */
+    KEY_CHILD_EXIT, /* a child of a process has ended */
+    KEY_SIGNAL,     /* any signal was sent */
+    KEY_HANG_UP,    /* any channel was closed */
+    KEY_DATA,       /* a channel was written */
+    KEY_ROOM,       /* a channel was read */
+};
 
 /* NULL without a recorder. */
+static inline struct shm_stamp *stamp_for(enum key_space space, uint64_t name) {
+    return shm ? &shm->stamps[(scramble((uint64_t)space << 56 ^ name) >> 40) % SHM_STAMPS] : NULL;
+}
+
 static inline struct shm_stamp *stamp_at(const volatile void *object) {
-    return shm ? stamp_for(KEY_ADDRESS, (uintptr_t)object) : NULL;
+    return stamp_for(KEY_ADDRESS, (uintptr_t)object);
 }
 
 void stamp_leave(const struct account *account, struct shm_stamp *stamp, int64_t now);

@@ -2,15 +2,16 @@
 
 #include "record/agent/ring.h"
 
-/* Shorter waits are not worth a stack in the trace. */
-#define REPORTED_WAIT (50 * MICROSECOND)
+/* A shorter call is not worth the system calls that tell whether it blocked, nor a stack in the trace. */
+#define NOTABLE_WAIT (50 * MICROSECOND)
 
 void sync_forgive_unseen(struct thread *thread, int64_t now) {
     struct work_clock *clock = &thread->account.clock;
-    work_done(clock, now);
+    int64_t before = clock->work, worked = work_done(clock, now) - before;
     if (!clock->unseen_wait) return;
     thread->segments.held_unseen_wait = true;
-    credit_forgive(&thread->account, clock->unseen_wait, CAUSE_UNSEEN_WAIT, now);
+    /* The wait fell somewhere in the work since the last look: on average, in the middle. */
+    credit_forgive_until(&thread->account, clock->unseen_wait, now - worked / 2, now);
     clock->unseen_wait = 0;
 }
 
@@ -44,17 +45,34 @@ void sync_wake(const struct wrapper_frame *caller, struct shm_stamp *stamp) {
     sync_depart(thread, now);
 }
 
+static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind, int64_t asked_for) {
+    struct wait wait = {.caller = caller, .kind = kind, .asked_for = asked_for};
+    /* Whatever the program does inside a wait that it has described is part of that wait. */
+    struct thread *thread = this_thread && !this_thread->described_wait.thread ? thread_enter() : NULL;
+    if (!thread) return wait;
+    wait.thread = thread;
+    wait.since = arrive(thread, caller->return_address, true, CAUSE_WAIT);
+    wait.work = work_done(&thread->account.clock, wait.since);
+    if (LOAD(shm->plan.speedup_pct))
+        segment_promise_wait(&thread->segments, &thread->account, asked_for, wait.since);
+    thread->account.clock.waiting = true;
+    thread_leave(thread);
+    return wait;
+}
+
 struct wait wait_begin(const struct wrapper_frame *caller, enum wait_kind kind) {
-    struct wait wait = {thread_enter(), caller, kind, 0};
-    if (!wait.thread) return wait;
-    wait.since = arrive(wait.thread, caller->return_address, true, CAUSE_WAIT);
-    wait.thread->account.clock.waiting = true;
-    thread_leave(wait.thread);
+    return begin(caller, kind, 0);
+}
+
+struct wait wait_begin_sleep(const struct wrapper_frame *caller, int64_t length) {
+    struct wait wait = begin(caller, WAIT_SLEEP, length);
+    if (!length) wait.flags = WAIT_HAS_DEADLINE;
     return wait;
 }
 
 void wait_wakes(const struct wait *wait, struct shm_stamp *stamp) {
-    if (wait->thread) stamp_leave(&wait->thread->account, stamp, wait->since - 1);
+    /* Dated just before the wait, so that the thread never takes itself for its waker. */
+    if (wait->thread && stamp) stamp_leave(&wait->thread->account, stamp, wait->since - 1);
 }
 
 void wait_at_barrier(const struct wait *wait, struct shm_stamp *stamp) {
@@ -63,45 +81,66 @@ void wait_at_barrier(const struct wait *wait, struct shm_stamp *stamp) {
     thread_leave(wait->thread);
 }
 
+bool wait_has_lasted(const struct wait *wait) {
+    return wait->thread && host_now() - wait->since >= NOTABLE_WAIT / 10;
+}
+
 /* Returns whether the wait was in the target. */
-static bool report(const struct wait *wait, int32_t waker, int64_t now) {
-    struct thread *thread = wait->thread;
-    if (now - wait->since < REPORTED_WAIT) return false;
+static bool report(struct wait wait, int64_t duration, int32_t waker, int64_t now) {
+    struct thread *thread = wait.thread;
     struct shm_stack_event *event = &thread->scratch;
-    event->event = (struct shm_event){
-        .type = SHM_WAIT, .kind = (uint16_t)wait->kind, .time = now, .credit = thread->account.credit};
-    event->wait.duration = now - wait->since;
+    event->event = (struct shm_event){.type = SHM_WAIT,
+                                      .flags = wait.flags,
+                                      .kind = (uint16_t)wait.kind,
+                                      .time = now,
+                                      .credit = thread->account.credit};
+    event->wait.duration = duration;
     event->wait.waker = waker;
-    bool in_target = unwind(registers_of_caller(wait->caller), thread->stack, event);
+    bool in_target = unwind(registers_of_caller(wait.caller), thread->stack, event);
     if (!ring_send(thread->account.ring, &event->event)) count_lost(LOST_WAITS, 1);
-    return in_target;
+    return (in_target || LOAD(shm->plan.wait_kinds) & 1U << wait.kind) && !process_ignored;
 }
 
-/* Enters the agent again after the call. A signal handler may have forked meanwhile. */
-static bool resume(const struct wait *wait, int64_t *now) {
-    if (!wait->thread || wait->thread != this_thread) return false;
-    wait->thread->account.clock.waiting = false;
-    if (!thread_enter()) return false;
-    *now = host_now();
-    work_waited(&wait->thread->account.clock, *now - wait->since);
-    return true;
+/* How long the thread was blocked in the call: 0 if it was only working in the kernel, or was preempted. */
+static int64_t time_blocked(const struct wait *wait, int64_t now) {
+    struct work_clock *clock = &wait->thread->account.clock;
+    int64_t blocked = now - wait->since;
+    if (blocked < NOTABLE_WAIT) {
+        work_waited(clock, blocked);
+        return 0;
+    }
+    blocked -= work_done(clock, now) - wait->work;
+    return blocked >= NOTABLE_WAIT / 5 && work_has_blocked(clock) ? blocked : 0;
 }
 
-void wait_end_woken(const struct wait *wait, const struct shm_stamp *stamp) {
-    int64_t now;
-    if (!resume(wait, &now)) return;
-    struct account *account = &wait->thread->account;
+/* The outside world did not pause, so nothing is forgiven. Returns the time afterwards. */
+static int64_t end_outside(struct wait wait, enum unstamped ender, int64_t blocked, int64_t now) {
+    struct thread *thread = wait.thread;
+    wait.kind = ender == ENDED_BY_CLOCK ? WAIT_SLEEP : WAIT_IO;
+    if (ender == ENDED_BY_PEER) wait.flags |= WAIT_FOR_OUTSIDE_PEER;
+    /* A shorter sleep would overshoot by as much. */
+    int64_t shortenable = wait.asked_for ? least(blocked, wait.asked_for) : blocked;
+    if (report(wait, blocked, 0, now) && LOAD(shm->plan.experiment))
+        segment_earn_wait(&thread->segments, &thread->account, shortenable, now);
+    return credit_pay_asleep(&thread->account, credit_in_debt(&thread->account) ? host_now() : now);
+}
+
+void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unstamped otherwise) {
+    /* A signal handler may have forked meanwhile. */
+    struct thread *thread = wait->thread && wait->thread == this_thread ? thread_enter() : NULL;
+    if (!thread) return;
+    struct account *account = &thread->account;
+    int64_t now = host_now(), blocked = time_blocked(wait, now);
+    account->clock.waiting = false;
+    account->promise = 0;
+
     bool stamped = stamp_take(account, stamp, wait->since, now);
-    if (!stamped && now - wait->since >= REPORTED_WAIT)
-        credit_forgive(account, now - wait->since, CAUSE_UNSEEN_WAIT, now);
-    if (credit_in_debt(account)) credit_catch_up(account, now);
-    report(wait, stamped ? LOAD(stamp->waker) : 0, now);
-    sync_depart(wait->thread, now);
-}
-
-void wait_end_outside(const struct wait *wait) {
-    int64_t now;
-    if (!resume(wait, &now)) return;
-    report(wait, 0, now);
-    sync_depart(wait->thread, credit_pay_asleep(&wait->thread->account, now));
+    if (blocked && !stamped && otherwise != ENDED_INSIDE) {
+        now = end_outside(*wait, otherwise, blocked, now);
+    } else {
+        if (blocked && !stamped) credit_forgive(account, blocked, CAUSE_UNSEEN_WAIT, now);
+        if (credit_in_debt(account)) credit_catch_up(account, now);
+        if (blocked) report(*wait, blocked, stamped ? LOAD(stamp->waker) : 0, now);
+    }
+    sync_depart(thread, now);
 }

@@ -18,24 +18,32 @@ void sync_forgive_unseen(struct thread *thread, int64_t now);
 /* Call before anything that may wake a thread waiting on `stamp`, or, with NULL, just to meet. */
 void sync_wake(const struct wrapper_frame *caller, struct shm_stamp *stamp);
 
-/* A call that may block. It lives on the stack, so cancellation and longjmp leave nothing behind. */
-struct wait {
-    struct thread *thread; /* NULL if the agent stays out of this call */
-    const struct wrapper_frame *caller;
-    enum wait_kind kind;
-    int64_t since;
-};
-
 struct wait wait_begin(const struct wrapper_frame *caller, enum wait_kind kind);
 
-/* For a call that wakes others as it starts to wait. */
+/* For a sleep. `length` is 0 if it runs until a deadline. */
+struct wait wait_begin_sleep(const struct wrapper_frame *caller, int64_t length);
+
+/* For a call that wakes others as it starts to wait. The stamp may be NULL. */
 void wait_wakes(const struct wait *wait, struct shm_stamp *stamp);
 void wait_at_barrier(const struct wait *wait, struct shm_stamp *stamp);
 
-/* Ends a wait that another thread of the tree ended. */
-void wait_end_woken(const struct wait *wait, const struct shm_stamp *stamp);
+/* Who ended a wait, if nobody left the stamp. */
+enum unstamped {
+    ENDED_INSIDE,    /* a thread of the tree, by a call that no wrapper saw */
+    ENDED_BY_CLOCK,  /* reported as a sleep */
+    ENDED_BY_DEVICE, /* reported as I/O */
+    ENDED_BY_PEER,   /* I/O too, with a process outside the tree */
+};
 
-/* Ends a wait that the clock or the outside world ended. */
-void wait_end_outside(const struct wait *wait);
+/* The stamp may be NULL. */
+void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unstamped otherwise);
+
+/* For a wait on another thread that may have timed out instead. */
+static inline void wait_end_timed(const struct wait *wait, const struct shm_stamp *stamp, bool timed_out) {
+    wait_end(wait, timed_out ? NULL : stamp, timed_out ? ENDED_BY_CLOCK : ENDED_INSIDE);
+}
+
+/* Whether wait_end needs to know how this wait ended; finding out may be dear. */
+bool wait_has_lasted(const struct wait *wait);
 
 #endif

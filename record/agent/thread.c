@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 
 _Thread_local struct thread *this_thread;
+bool process_ignored;
 
 /* By ring. Only the pages of the ones in use are ever touched. */
 static struct thread threads[SHM_THREADS];
@@ -23,12 +24,19 @@ struct thread *thread_reserve(int64_t credit) {
     return thread;
 }
 
+bool thread_take_back(struct thread *thread) {
+    if (raw_syscall(SYS_getpid) != thread->pid) return false;
+    thread->lent = false;
+    return true;
+}
+
 void thread_unreserve(struct thread *thread) {
     ring_release(thread->account.ring);
 }
 
 static void report(struct thread *thread, enum shm_event_type type, enum shm_sampler sampler) {
     struct shm_thread_event event = {.event = {.type = (uint8_t)type,
+                                               .flags = process_ignored ? SHM_THREAD_IGNORED : 0,
                                                .size = sizeof event,
                                                .kind = (uint16_t)sampler,
                                                .time = host_now(),
@@ -55,13 +63,14 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
     /* Servers often start their workers with every signal blocked. */
     uint64_t sample_signal = UINT64_C(1) << (SAMPLE_SIGNAL - 1);
     raw_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &sample_signal, 0, sizeof sample_signal);
-    report(thread, SHM_THREAD_START, timers_start(&thread->timers, thread->account.tid));
+    report(thread, SHM_THREAD_START, timers_open(&thread->timers, thread->account.tid));
 
     work_start(&thread->account.clock);
     thread->sampled_at = host_now();
     segment_start(&thread->segments, &thread->account, site);
     segment_promise(&thread->segments, &thread->account, thread->sampled_at);
     thread_leave(thread);
+    timers_start(&thread->timers);
 }
 
 void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now) {
@@ -82,7 +91,7 @@ void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, i
 
 void thread_end(void) {
     struct thread *thread = this_thread;
-    if (!thread || thread->busy) return;
+    if (!thread || thread->busy || !thread_take_back(thread)) return;
     thread->busy = true;
     timers_stop(&thread->timers);
     /* A sample with no weight and no stack, so that the work of short threads is counted too. */

@@ -3,6 +3,7 @@
 #define RECORD_AGENT_THREAD_H
 
 #include "record/agent/segment.h"
+#include "record/agent/spin.h"
 #include "record/agent/timers.h"
 #include "record/agent/unwind.h"
 
@@ -11,8 +12,19 @@
 /* What a new thread is to run, left for it by its parent. */
 struct thread_launch {
     void *(*body)(void *);
+    int (*c11_body)(void *);
     void *argument;
     size_t stack_size;
+};
+
+/* A call that may block. It lives on the stack, so cancellation and longjmp leave nothing behind. */
+struct wait {
+    struct thread *thread; /* NULL if the agent stays out of this call */
+    const struct wrapper_frame *caller;
+    enum wait_kind kind;
+    uint8_t flags;
+    int64_t since, work; /* when it began */
+    int64_t asked_for;   /* a sleep's length, if that is known */
 };
 
 struct thread {
@@ -22,6 +34,10 @@ struct thread {
     /* Meetings that come faster than this thread can afford to time do not end a segment. */
     bool hurried;
     int64_t meetings;
+
+    bool lent;                  /* to a child of vfork, which shares this memory */
+    struct wait described_wait; /* between CORK_WAIT_BEGIN and CORK_WAIT_END */
+    struct spin_watch spin;
 
     int32_t pid;
     struct thread_launch launch;
@@ -35,10 +51,16 @@ struct thread {
 
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
+extern bool process_ignored; /* --processes does not name this program */
+
+/* Returns false in the child of a vfork. */
+bool thread_take_back(struct thread *thread);
+
 /* The calling thread, now busy; or NULL if the agent should stay out of this call. */
 static inline struct thread *thread_enter(void) {
     struct thread *thread = this_thread;
-    if (!thread || thread->busy || LOAD(shm->closed)) return NULL;
+    if (!thread || thread->busy || LOAD(shm->closed) || (thread->lent && !thread_take_back(thread)))
+        return NULL;
     thread->busy = true;
     atomic_signal_fence(memory_order_seq_cst);
     return thread;

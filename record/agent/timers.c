@@ -6,6 +6,8 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
+#define SHORTEST_PERIOD (10 * MICROSECOND) /* the kernel allows none shorter */
+#define PROBE_PERIOD (80 * MICROSECOND)
 enum { TIMER_TAG = 0x636f726b, USUAL_FD_LIMIT = 1024, MAX_FD = 8192 };
 
 /* The calling thread's clocks of sampled time, in the kernel's encoding: with and without time in the kernel.
@@ -26,7 +28,7 @@ static long move_high(long fd) {
     struct rlimit limit = {0};
     raw_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
     rlim_t usable = limit.rlim_cur < USUAL_FD_LIMIT ? limit.rlim_cur : USUAL_FD_LIMIT;
-    long high = raw_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, usable * 3 / 4);
+    long high = raw_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, usable * 7 / 8);
     raw_syscall(SYS_close, fd);
     if (high < MAX_FD) return high;
     raw_syscall(SYS_close, high);
@@ -34,14 +36,13 @@ static long move_high(long fd) {
 }
 
 static void start_perf(struct timers *timers, int32_t tid) {
-    /* A short first period gives a short-lived thread its fair chance of a sample. */
-    struct perf_event_attr event = {
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof event,
-        .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = (uint64_t)random_between(timers, shm->sample_period / 10, shm->sample_period),
-        .exclude_kernel = 1,
-        .exclude_hv = 1};
+
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = (uint64_t)shm->sample_period,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
     long fd = raw_syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0 || (fd = move_high(fd)) < 0) return;
 
@@ -87,13 +88,28 @@ static void start_timer(struct timers *timers, int32_t tid) {
     set_timer(timers, timers->perf_fd < 0 ? shm->sample_period : 100 * MICROSECOND);
 }
 
-enum shm_sampler timers_start(struct timers *timers, int32_t tid) {
+static void arm(struct timers *timers, int64_t period, int64_t now) {
+    timers->armed_at = now;
+    timers->armed_for = period;
+    raw_syscall(SYS_ioctl, timers->perf_fd, PERF_EVENT_IOC_PERIOD, &timers->armed_for);
+}
+
+enum shm_sampler timers_open(struct timers *timers, int32_t tid) {
     *timers = (struct timers){.perf_fd = -1, .timer = -1, .random = (uint64_t)(host_now() + tid)};
     if (shm->sampler == SHM_SAMPLER_PERF) start_perf(timers, tid);
     start_timer(timers, tid);
     return timers->perf_fd >= 0 ? SHM_SAMPLER_PERF
            : timers->timer >= 0 ? SHM_SAMPLER_TIMER
                                 : SHM_SAMPLER_NONE;
+}
+
+void timers_start(struct timers *timers) {
+    if (timers->perf_fd < 0) return;
+    /* As if the timer had always run, so that a thread's first microseconds have their fair chance too. */
+    int64_t first;
+    do first = random_between(timers, SHORTEST_PERIOD, shm->sample_period * 3 / 2);
+    while (first > random_between(timers, shm->sample_period / 2, shm->sample_period * 3 / 2));
+    arm(timers, first, host_now());
 }
 
 /* The program may have closed the descriptor, and opened something else with its number. */
@@ -131,7 +147,7 @@ int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now
     *in_kernel = false;
     /* A signal that comes too soon was raised while the last handler was still pausing. */
     bool too_soon = now - timers->armed_at < timers->armed_for / 2;
-    if (signal->si_code != SI_TIMER) return too_soon ? 0 : shm->sample_period;
+    if (signal->si_code != SI_TIMER) return too_soon || timers->after_probe ? 0 : shm->sample_period;
 
     /* With no word from perf for many periods of this thread's running, the program has closed it. */
     if (timers->perf_fd >= 0 && now - timers->armed_at > 16 * shm->sample_period &&
@@ -145,7 +161,8 @@ int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now
     return too_soon ? 0 : weight;
 }
 
-void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, int64_t now) {
+void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, bool wants_probe,
+                  int64_t now) {
     if (timers->perf_fd < 0) {
         if (paused) timers->tick_cpu_time = host_cpu_time();
         timers->armed_at = now;
@@ -154,7 +171,9 @@ void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, i
     }
     if (signal->si_code == SI_TIMER && !paused) return;
     /* A fixed period would beat against periodic work. */
-    timers->armed_at = now;
-    timers->armed_for = random_between(timers, shm->sample_period / 2, shm->sample_period * 3 / 2);
-    raw_syscall(SYS_ioctl, timers->perf_fd, PERF_EVENT_IOC_PERIOD, &timers->armed_for);
+    int64_t until_sample = timers->after_probe
+                               ? timers->after_probe
+                               : random_between(timers, shm->sample_period / 2, shm->sample_period * 3 / 2);
+    arm(timers, wants_probe && until_sample > 2 * PROBE_PERIOD ? PROBE_PERIOD : until_sample, now);
+    timers->after_probe = until_sample - timers->armed_for;
 }

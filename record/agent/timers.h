@@ -17,10 +17,14 @@ struct timers {
     int perf_fd, timer; /* or -1 */
     uint64_t perf_id, random;
     int64_t armed_at, armed_for;
+    int64_t after_probe; /* if the next signal is only a probe: how long from that to the sample */
     int64_t tick_cpu_time, tick_kernel_time; /* at the last tick */
 };
 
-enum shm_sampler timers_start(struct timers *timers, int32_t tid);
+enum shm_sampler timers_open(struct timers *timers, int32_t tid);
+
+/* Call as late as possible before the program's own code runs. */
+void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
 
 /* In the child of a fork, closes the descriptors that belong to the parent's threads. */
@@ -31,7 +35,12 @@ bool timers_sent(const siginfo_t *signal);
 /* How much of the thread's time this signal stands for: 0 if it is no sample. */
 int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now, bool *in_kernel);
 
+/* A probe is a signal between samples, for a closer look at the thread. Only perf can send one. */
+static inline bool timers_is_probe(const struct timers *timers, const siginfo_t *signal) {
+    return timers->after_probe && signal->si_code != SI_TIMER;
+}
+
 /* Call as the handler ends, so that no sample stands for the time that it paused. */
-void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, int64_t now);
+void timers_rearm(struct timers *timers, const siginfo_t *signal, bool paused, bool wants_probe, int64_t now);
 
 #endif

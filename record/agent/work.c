@@ -15,8 +15,7 @@ void work_start(struct work_clock *clock) {
     rebase(clock, host_now(), host_cpu_time());
 }
 
-/* Time off the CPU is a wait only if the thread chose it: otherwise it was preempted. */
-static bool blocked_unseen(struct work_clock *clock) {
+bool work_has_blocked(struct work_clock *clock) {
     int64_t expected = clock->times_blocked + clock->known_blocks;
     clock->times_blocked = host_times_blocked();
     clock->known_blocks = 0;
@@ -30,7 +29,9 @@ int64_t work_done(struct work_clock *clock, int64_t now) {
 
     int64_t cpu_time = host_cpu_time(), used = cpu_time - clock->cpu_time;
     int64_t absent = elapsed - used - clock->waited;
-    if (!clock->waiting && absent > SHORT_STRETCH / 2 && blocked_unseen(clock)) clock->unseen_wait += absent;
+    if (!clock->waiting && absent > SHORT_STRETCH / 2 && work_has_blocked(clock))
+        clock->unseen_wait += absent;
+    if (clock->waited && elapsed - used > SHORT_WAIT) clock->known_blocks++;
     clock->work += most(used - clock->paused, 0);
     rebase(clock, now, cpu_time);
     return clock->work;
@@ -46,7 +47,5 @@ void work_paused(struct work_clock *clock, int64_t duration) {
 }
 
 void work_waited(struct work_clock *clock, int64_t duration) {
-    if (duration < SHORT_WAIT) return;
-    clock->waited += duration;
-    clock->known_blocks++;
+    if (duration >= SHORT_WAIT) clock->waited += duration;
 }

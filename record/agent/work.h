@@ -22,4 +22,8 @@ int64_t work_done(struct work_clock *clock, int64_t now);
 void work_paused(struct work_clock *clock, int64_t duration);
 void work_waited(struct work_clock *clock, int64_t duration);
 
+/* Whether the thread has blocked more often than the clock knows of. Time off the CPU is a wait only then;
+ * otherwise the thread was preempted. */
+bool work_has_blocked(struct work_clock *clock);
+
 #endif

@@ -1,9 +1,11 @@
-/* Condition variables and barriers. */
+/* Condition variables, semaphores and barriers. */
 #include "record/agent/lock.h"
 #include "record/agent/real.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <threads.h>
 
 /* The waiter releases the lock, and goes on when it has both the signal and the lock again. */
 #define WRAP_CONDITION_WAIT(name, timed_out, parameters, ...)                                                \
@@ -16,11 +18,20 @@
         return result;                                                                                       \
     }
 
-#define WRAP_CONDITION_WAKE(name, parameters)                                                                \
+#define WRAP_WAKE(name, type)                                                                                \
+    WRAPS(name);                                                                                             \
+    EXPORT int name(type *object) {                                                                          \
+        sync_wake(CALLER, stamp_at(object));                                                                 \
+        return REAL(name)(object);                                                                           \
+    }
+
+#define WRAP_SEMAPHORE_WAIT(name, parameters, ...)                                                           \
     WRAPS(name);                                                                                             \
     EXPORT int name parameters {                                                                             \
-        sync_wake(CALLER, stamp_at(condition));                                                              \
-        return REAL(name)(condition);                                                                        \
+        struct wait wait = wait_begin(CALLER, WAIT_QUEUE);                                                   \
+        int result = REAL(name)(__VA_ARGS__);                                                                \
+        wait_end_timed(&wait, stamp_at(semaphore), result != 0);                                             \
+        return result;                                                                                       \
     }
 
 /* clang-format off */
@@ -31,8 +42,20 @@ WRAP_CONDITION_WAIT(pthread_cond_timedwait, ETIMEDOUT,
 WRAP_CONDITION_WAIT(pthread_cond_clockwait, ETIMEDOUT,
     (pthread_cond_t *condition, pthread_mutex_t *lock, clockid_t clock, const struct timespec *until),
     condition, lock, clock, until)
-WRAP_CONDITION_WAKE(pthread_cond_signal, (pthread_cond_t *condition))
-WRAP_CONDITION_WAKE(pthread_cond_broadcast, (pthread_cond_t *condition))
+WRAP_WAKE(pthread_cond_signal, pthread_cond_t)
+WRAP_WAKE(pthread_cond_broadcast, pthread_cond_t)
+
+WRAP_CONDITION_WAIT(cnd_wait, thrd_timedout, (cnd_t *condition, mtx_t *lock), condition, lock)
+WRAP_CONDITION_WAIT(cnd_timedwait, thrd_timedout,
+    (cnd_t *condition, mtx_t *lock, const struct timespec *until), condition, lock, until)
+WRAP_WAKE(cnd_signal, cnd_t)
+WRAP_WAKE(cnd_broadcast, cnd_t)
+
+WRAP_SEMAPHORE_WAIT(sem_wait, (sem_t *semaphore), semaphore)
+WRAP_SEMAPHORE_WAIT(sem_timedwait, (sem_t *semaphore, const struct timespec *until), semaphore, until)
+WRAP_SEMAPHORE_WAIT(sem_clockwait,
+    (sem_t *semaphore, clockid_t clock, const struct timespec *until), semaphore, clock, until)
+WRAP_WAKE(sem_post, sem_t)
 /* clang-format on */
 
 WRAPS(pthread_barrier_wait);
@@ -41,6 +64,6 @@ EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier) {
     struct wait wait = wait_begin(CALLER, WAIT_CONDITION);
     wait_at_barrier(&wait, stamp_at(barrier));
     int result = REAL(pthread_barrier_wait)(barrier);
-    wait_end_woken(&wait, stamp_at(barrier));
+    wait_end(&wait, stamp_at(barrier), ENDED_INSIDE);
     return result;
 }

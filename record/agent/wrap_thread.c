@@ -6,20 +6,28 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <threads.h>
 
 WRAPS(pthread_create);
-WRAPS(pthread_join);
+WRAPS(thrd_create);
 WRAPS(dlclose);
 
-static void *run_thread(void *reserved) {
-    struct thread *thread = reserved;
+static struct thread_launch begin_child(struct thread *thread, const struct wrapper_frame *frame) {
     struct thread_launch launch = thread->launch;
     /* Thread-local storage takes an unknown part of the stack's size, so count on half of it only. */
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    attach_thread(thread,
-                  (struct stack_range){here - launch.stack_size / 2, here + sizeof(struct wrapper_frame)},
-                  (uintptr_t)launch.body);
+    struct stack_range stack = {(uintptr_t)frame - launch.stack_size / 2, (uintptr_t)(frame + 1)};
+    attach_thread(thread, stack, launch.body ? (uintptr_t)launch.body : (uintptr_t)launch.c11_body);
+    return launch;
+}
+
+static void *run_thread(void *reserved) {
+    struct thread_launch launch = begin_child(reserved, CALLER);
     return launch.body(launch.argument);
+}
+
+static int run_c11_thread(void *reserved) {
+    struct thread_launch launch = begin_child(reserved, CALLER);
+    return launch.c11_body(launch.argument);
 }
 
 static size_t stack_size(const pthread_attr_t *attributes) {
@@ -30,27 +38,50 @@ static size_t stack_size(const pthread_attr_t *attributes) {
     return size;
 }
 
+static struct thread *reserve_child(const struct wrapper_frame *caller, struct thread_launch launch) {
+    if (!attach()) return NULL;
+    sync_wake(caller, NULL);
+    struct thread *child = thread_reserve(this_thread ? this_thread->account.credit : LOAD(shm->top_credit));
+    if (child) child->launch = launch;
+    return child;
+}
+
 EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*body)(void *),
                           void *argument) {
-    struct thread *child = NULL;
-    if (attach()) {
-        sync_wake(CALLER, NULL);
-        child = thread_reserve(this_thread ? this_thread->account.credit : LOAD(shm->top_credit));
+    struct thread *child =
+        reserve_child(CALLER, (struct thread_launch){body, NULL, argument, stack_size(attributes)});
+    int failure =
+        REAL(pthread_create)(handle, attributes, child ? run_thread : body, child ? child : argument);
+    if (failure && child) thread_unreserve(child);
+    return failure;
+}
+
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t body, void *argument) {
+    struct thread *child =
+        reserve_child(CALLER, (struct thread_launch){NULL, body, argument, stack_size(NULL)});
+    int result = REAL(thrd_create)(handle, child ? run_c11_thread : body, child ? child : argument);
+    if (result != thrd_success && child) thread_unreserve(child);
+    return result;
+}
+
+#define WRAP_JOIN(name, parameters, ...)                                                                     \
+    WRAPS(name);                                                                                             \
+    EXPORT int name parameters {                                                                             \
+        struct wait wait = wait_begin(CALLER, WAIT_CONDITION);                                               \
+        int failure = REAL(name)(__VA_ARGS__);                                                               \
+        wait_end_timed(&wait, stamp_for(KEY_THREAD, (uint64_t)handle), failure != 0);                        \
+        return failure;                                                                                      \
     }
-    if (!child) return REAL(pthread_create)(handle, attributes, body, argument);
 
-    child->launch = (struct thread_launch){body, argument, stack_size(attributes)};
-    int failure = REAL(pthread_create)(handle, attributes, run_thread, child);
-    if (failure) thread_unreserve(child);
-    return failure;
-}
-
-EXPORT int pthread_join(pthread_t handle, void **result) {
-    struct wait wait = wait_begin(CALLER, WAIT_CONDITION);
-    int failure = REAL(pthread_join)(handle, result);
-    if (wait.thread) wait_end_woken(&wait, stamp_for(KEY_THREAD, (uint64_t)handle));
-    return failure;
-}
+/* clang-format off */
+WRAP_JOIN(pthread_join, (pthread_t handle, void **result), handle, result)
+WRAP_JOIN(pthread_timedjoin_np,
+    (pthread_t handle, void **result, const struct timespec *until), handle, result, until)
+WRAP_JOIN(pthread_clockjoin_np,
+    (pthread_t handle, void **result, clockid_t clock, const struct timespec *until),
+    handle, result, clock, until)
+WRAP_JOIN(thrd_join, (thrd_t handle, int *result), handle, result)
+/* clang-format on */
 
 /* dlopen needs no wrapper, which would also hide its caller from the loader's search. */
 EXPORT int dlclose(void *library) {

@@ -87,9 +87,13 @@ static uint32_t function_of(struct reader *reader, Dwarf_Die *die, uint64_t addr
     Dwarf_Die origin;
     if (!dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin)) origin = *die;
     if (!*remembered(reader, origin.addr)) {
-        uint32_t function = catalog_add_function(
-            reader->source->catalog, name_of(reader, die, address), reader->source->module,
-            file_attribute(reader, die, DW_AT_decl_file), number_attribute(die, DW_AT_decl_line));
+        struct catalog *catalog = reader->source->catalog;
+        uint32_t file = file_attribute(reader, die, DW_AT_decl_file),
+                 line = number_attribute(die, DW_AT_decl_line);
+        const char *name = name_of(reader, die, address);
+        /* That is all the name that an inlined lambda has. */
+        uint32_t function = catalog_add_function(catalog, strcmp(name, "operator()") != 0 ? name : "{lambda}",
+                                                 reader->source->module, file, line);
         *remembered(reader, origin.addr) = function;
     }
     return *remembered(reader, origin.addr);

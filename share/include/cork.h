@@ -5,6 +5,13 @@
  *   CORK_BEGIN("name")           a request starts
  *   CORK_END("name")             a request ends, on any thread or in any process
  *
+ *   CORK_BEGIN_ID("name", id), CORK_END_ID("name", id)   the same, paired by a 64-bit id, for percentiles
+ *
+ * For a home-made lock or queue, named by any address:
+ *
+ *   CORK_WAIT_BEGIN(object), CORK_WAIT_END(object)       around the code that waits for it
+ *   CORK_WAKE(object)                                    just before the store that lets a waiter go
+ *
  * Marks with the same name are one point. There is nothing to link. Without cork-record a mark costs one
  * branch, and with -DCORK_DISABLE, or off Linux, nothing. Arguments are evaluated once in every case.
  *
@@ -14,7 +21,16 @@
 
 /* Everything that ends in an underscore is private. These numbers are built into programs: never change one.
  */
-enum { CORK_PROGRESS_ = 0, CORK_BEGIN_ = 1, CORK_END_ = 2 };
+enum {
+    CORK_PROGRESS_ = 0,
+    CORK_BEGIN_ = 1,
+    CORK_END_ = 2,
+    CORK_BEGIN_ID_ = 3,
+    CORK_END_ID_ = 4,
+    CORK_WAIT_BEGIN_ = 5,
+    CORK_WAIT_END_ = 6,
+    CORK_WAKE_ = 7
+};
 
 #if defined(CORK_DISABLE) || !defined(__linux__) || !defined(__GNUC__)
 
@@ -60,5 +76,10 @@ __attribute__((constructor(101))) static void cork_connect_(void) {
 #define CORK_PROGRESS_N(name, n) CORK_MARK_(CORK_PROGRESS_, name, n)
 #define CORK_BEGIN(name) CORK_MARK_(CORK_BEGIN_, name, 1)
 #define CORK_END(name) CORK_MARK_(CORK_END_, name, 1)
+#define CORK_BEGIN_ID(name, id) CORK_MARK_(CORK_BEGIN_ID_, name, id)
+#define CORK_END_ID(name, id) CORK_MARK_(CORK_END_ID_, name, id)
+#define CORK_WAIT_BEGIN(object) CORK_MARK_(CORK_WAIT_BEGIN_, object, 0)
+#define CORK_WAIT_END(object) CORK_MARK_(CORK_WAIT_END_, object, 0)
+#define CORK_WAKE(object) CORK_MARK_(CORK_WAKE_, object, 0)
 
 #endif

@@ -11,9 +11,9 @@ TEST(experiments_go_to_the_target_that_pays_and_not_the_hottest) {
     struct planner planner = {.speedups = speedups, .speedup_count = 3};
     struct choice choice;
     ck_assert(!planner_choose(&planner, SECOND, &choice));
-    planner_saw(&planner, 1, 900 * MILLISECOND);
-    planner_saw(&planner, 2, 400 * MILLISECOND);
-    for (uint32_t cold = 3; cold < 2000; cold++) planner_saw(&planner, cold, MILLISECOND / 10);
+    planner_saw(&planner, 1, TARGET_LINE, 900 * MILLISECOND);
+    planner_saw(&planner, 2, TARGET_LINE, 400 * MILLISECOND);
+    for (uint32_t cold = 3; cold < 2000; cold++) planner_saw(&planner, cold, TARGET_LINE, MILLISECOND / 10);
 
     int sped_up_first = 0;
     for (int i = 0; i < 60; i++) {

@@ -1,0 +1,155 @@
+#include "analyze/finding.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_about(const struct profile_row *row, struct measure measure) {
+    return row->point == measure.point && row->metric == measure.metric;
+}
+
+bool experiment_effect(const struct profile *profile, const struct profile_experiment *experiment,
+                       struct measure measure, struct effect *effect) {
+    struct comparison comparison = {0};
+    int slices = 0;
+    for (size_t i = 0; i < experiment->row_count; i++) {
+        const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
+        if (!is_about(row, measure)) continue;
+        comparison_add(&comparison, row->speedup_pct != 0, row->reading);
+        slices++;
+    }
+    return experiment->usable && slices == experiment->slices &&
+           comparison_effect(&comparison, experiment->speedup_pct, effect);
+}
+
+/* Once the recorder has lengthened a target's slices, the shorter ones are known to mislead. They are used
+ * only until there are enough longer ones for an interval. Returns whether the ones kept had settled. */
+static bool keep_longest(const experiment_vec *all, experiment_vec *kept) {
+    int64_t longest = 0, stretch = INT64_MAX;
+    vec_each (each, all) longest = MAX(longest, (*each)->stretch);
+    for (int64_t next = longest; next >= 0 && kept->count < 2;) {
+        stretch = next;
+        next = -1;
+        kept->count = 0;
+        vec_each (each, all) {
+            if ((*each)->stretch >= stretch)
+                vec_push(kept, *each);
+            else
+                next = MAX(next, (*each)->stretch);
+        }
+    }
+    return !kept->count || (stretch == longest && !(*vec_last(kept))->unsettled);
+}
+
+/* Experiments can only start once a target has been seen, so those on a line that runs late in a program all
+ * fall in its own phase. Returns what to multiply their gains by to make them the whole run's. */
+static double whole_run_factor(const struct finding *finding, const experiment_vec *experiments) {
+    struct spread shares = {0};
+    double time = 0, elapsed = 0;
+    vec_each (each, experiments) {
+        time += (*each)->target_time;
+        elapsed += (*each)->undisturbed_elapsed;
+        spread_add(&shares, (*each)->target_time / (*each)->undisturbed_elapsed);
+    }
+    double share = time / elapsed, overall = finding->time_pct / 100;
+    /* However well a few experiments agree, each holds only so many samples. */
+    double variance = fmax(shares.squares / fmax(shares.count - 1, 1) / shares.count,
+                           2 * fmax(share, overall) * MILLISECOND / elapsed);
+    bool differs = fabs(share - overall) > fmax(3 * sqrt(variance), overall / 10);
+    return differs ? fmin(overall / share, 2) : 1;
+}
+
+static void add_percentiles(struct finding *finding, const struct profile *profile, struct measure measure,
+                            const experiment_vec *experiments, int speedup_pct) {
+    VEC(struct histogram_pair) pairs = {0};
+    vec_each (each, experiments) {
+        struct histogram_pair pair = {0};
+        for (size_t i = 0; i < (*each)->row_count && (*each)->speedup_pct == speedup_pct; i++) {
+            const struct profile_row *row = &profile->rows.items[(*each)->first_row + i];
+            if (is_about(row, measure))
+                histogram_merge(row->speedup_pct ? &pair.sped_up : &pair.baseline, &row->latencies, 1);
+        }
+        if (pair.baseline.count && pair.sped_up.count)
+            vec_push(&pairs, pair);
+        else
+            histogram_pair_deinit(&pair);
+    }
+    if (pairs.count)
+        vec_push(&finding->percentiles, percentile_gains_of(speedup_pct, pairs.items, pairs.count));
+    vec_each (pair, &pairs) histogram_pair_deinit(pair);
+    vec_deinit(&pairs);
+}
+
+static void add_curve(struct finding *finding, const struct profile *profile, struct measure measure,
+                      const experiment_vec *all) {
+    experiment_vec used = {0};
+    bool settled = keep_longest(all, &used);
+    double factor = whole_run_factor(finding, &used);
+    effect_vec effects = {0};
+    vec_each (each, &used) {
+        struct effect effect;
+        if (!experiment_effect(profile, *each, measure, &effect)) continue;
+        effect.sped_up = effect.baseline - factor * (effect.baseline - effect.sped_up);
+        vec_push(&effects, effect);
+    }
+    if (effects.count) curve_init(&finding->curve, effects.items, effects.count);
+    vec_each (level, &finding->curve.levels)
+        add_percentiles(finding, profile, measure, &used, level->speedup_pct);
+
+    if (factor != 1) finding->caveat = "it runs in part of the run; this is the whole run's gain";
+    if (!settled) finding->caveat = "queues had not settled, so this may not last; record for longer";
+    vec_deinit(&effects);
+    vec_deinit(&used);
+}
+
+static void add_waker_lines(struct finding *finding, const struct profile *profile, uint32_t target) {
+    double total = 0;
+    for (uint32_t id = 1; id <= interned_count(&profile->waker_pairs); id++) {
+        const uint32_t *pair = interned_key(&profile->waker_pairs, id);
+        if (pair[0] != target) continue;
+        struct waker_line line = {&profile->targets.items[pair[1]], profile->waker_times.items[id]};
+        total += line.share_pct;
+        for (struct waker_line *held = finding->waker_lines; held < finding->waker_lines + WAKER_LINES;
+             held++) {
+            if (line.share_pct <= held->share_pct) continue;
+            struct waker_line displaced = *held;
+            *held = line;
+            line = displaced;
+        }
+    }
+    for (int i = 0; i < WAKER_LINES && total > 0; i++) finding->waker_lines[i].share_pct *= 100 / total;
+}
+
+void finding_init(struct finding *finding, const struct profile *profile, struct measure measure, uint32_t id,
+                  const experiment_vec *experiments) {
+    const struct profile_target *target = &profile->targets.items[id];
+    const char *source = profile_source(profile, target->path, target->line);
+    *finding = (struct finding){.target = target,
+                                .function = profile_text_of(profile, target->function),
+                                .source = source + strspn(source, " \t"),
+                                .time_pct = 100 * target->undisturbed_time / profile->undisturbed_elapsed,
+                                .caveat = "",
+                                .upper_bound_pct = NAN};
+    if (experiments->count) add_curve(finding, profile, measure, experiments);
+    if (target->spinning_samples > target->samples / 2)
+        finding->caveat = "it is a spin-wait; speed up what it waits for";
+    if (!target->is_ended_by_thread) return;
+    finding->upper_bound_pct = fmin(finding->time_pct, 100);
+    finding->caveat = "blocked time is only an upper bound; the wakers' lines give the gain";
+    add_waker_lines(finding, profile, id);
+}
+
+void finding_deinit(struct finding *finding) {
+    curve_deinit(&finding->curve);
+    vec_each (gains, &finding->percentiles) histogram_pair_deinit(&gains->pooled);
+    vec_deinit(&finding->percentiles);
+    free(finding->label);
+}
+
+const struct percentile_gains *finding_percentiles(const struct finding *finding) {
+    const struct percentile_gains *nearest = NULL;
+    int wanted = finding->curve.headline_speedup_pct;
+    vec_each (gains, &finding->percentiles)
+        if (!nearest || abs(gains->speedup_pct - wanted) < abs(nearest->speedup_pct - wanted))
+            nearest = gains;
+    return nearest;
+}

@@ -1,0 +1,52 @@
+/* What the experiments on one target say about one point. */
+#ifndef ANALYZE_FINDING_H
+#define ANALYZE_FINDING_H
+
+#include "analyze/estimate/curve.h"
+#include "analyze/estimate/percentiles.h"
+#include "analyze/profile.h"
+
+enum { WAKER_LINES = 3 };
+
+struct waker_line {
+    const struct profile_target *target; /* NULL for the rest of the list */
+    double share_pct;                    /* of what the wakers ran */
+};
+
+struct finding {
+    const struct profile_target *target;
+    const char *function, *source; /* "" if unknown */
+    char *label;                   /* the shortest form of its name that tells it from the others */
+    size_t rank;                   /* within its kind */
+    double time_pct;
+    struct curve curve; /* has no experiments if the target was never tried */
+    enum verdict verdict;
+    const char *caveat; /* why the gain may be wrong, or how to read it; "" if there is nothing to say */
+    VEC(struct percentile_gains) percentiles; /* by speedup, for requests with ids */
+
+    /* A wait for another thread cannot be tried. Its time bounds the gain, which these lines would give. */
+    double upper_bound_pct; /* NAN for any other target */
+    struct waker_line waker_lines[WAKER_LINES];
+};
+
+/* Which readings a finding is about. */
+struct measure {
+    uint32_t point;
+    enum metric metric;
+};
+
+typedef VEC(const struct profile_experiment *) experiment_vec;
+
+/* Whether every slice of the experiment had enough visits. */
+bool experiment_effect(const struct profile *profile, const struct profile_experiment *experiment,
+                       struct measure measure, struct effect *effect);
+
+/* `experiments` are the target's, and each has an effect. */
+void finding_init(struct finding *finding, const struct profile *profile, struct measure measure,
+                  uint32_t target, const experiment_vec *experiments);
+void finding_deinit(struct finding *finding);
+
+/* The percentiles at the speedup nearest the headline's, or NULL. */
+const struct percentile_gains *finding_percentiles(const struct finding *finding);
+
+#endif

@@ -1,0 +1,19 @@
+/* Pairs the begins and ends of requests that have ids. Threads' events come out of order, so this holds them
+ * until the trace's watermark has passed. */
+#ifndef ANALYZE_REQUESTS_H
+#define ANALYZE_REQUESTS_H
+
+#include "analyze/timeline.h"
+
+struct request_mark {
+    int64_t id, time, virtual_time;
+    uint32_t point;
+    enum visit_mark mark;
+};
+
+typedef VEC(struct request_mark) request_marks;
+
+/* Gives the timeline each request that ended before `watermark`. INT64_MAX is the end of the trace. */
+void requests_advance(request_marks *marks, struct timeline *timeline, int64_t watermark);
+
+#endif

@@ -1,0 +1,43 @@
+#include "analyze/stacks.h"
+
+/* Far deeper than any that the recorder writes. */
+enum { DEEPEST = 4096 };
+
+uint32_t stacks_push(struct stacks *stacks, uint32_t outer, uint32_t function, uint32_t line) {
+    struct stack stack = {
+        .outer = outer, .function = function, .owner = line ? line : stacks_owner(stacks, outer)};
+    uint32_t id = (uint32_t)MAX(stacks->all.count, 1);
+    *vec_at(&stacks->all, id) = stack;
+    return id;
+}
+
+bool stacks_cover(struct stacks *stacks, uint32_t id, uint32_t target) {
+    struct stack *stack = &stacks->all.items[id];
+    if (stacks->profile->targets.items[target].kind != TARGET_FUNCTION) return stack->owner == target;
+    if (stack->asked_about == target) return stack->covered;
+    stack->asked_about = target;
+    stack->covered = false;
+    for (int depth = 0; id && depth < DEEPEST && !stack->covered; id = stacks->all.items[id].outer, depth++)
+        stack->covered = stacks->all.items[id].function == target;
+    return stack->covered;
+}
+
+void stacks_finish(struct stacks *stacks) {
+    struct profile_target *targets = stacks->profile->targets.items;
+    /* A function that recurses counts once. */
+    AUTO_FREE uint32_t *counted_for = must_alloc(stacks->profile->targets.count * sizeof *counted_for);
+    for (uint32_t id = 1; id < stacks->all.count; id++) {
+        struct stack stack = stacks->all.items[id];
+        if (stack.undisturbed_time <= 0) continue;
+        if (stack.owner && targets[stack.owner].kind != TARGET_FUNCTION)
+            targets[stack.owner].undisturbed_time += stack.undisturbed_time;
+        for (uint32_t frame = id, depth = 0; frame && depth < DEEPEST;
+             frame = stacks->all.items[frame].outer, depth++) {
+            uint32_t function = stacks->all.items[frame].function;
+            if (!function || counted_for[function] == id) continue;
+            counted_for[function] = id;
+            targets[function].undisturbed_time += stack.undisturbed_time;
+        }
+    }
+    vec_deinit(&stacks->all);
+}

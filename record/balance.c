@@ -1,0 +1,26 @@
+#include "record/balance.h"
+
+#include <math.h>
+
+/* Who pays for a wake-up changes with the bottleneck, so a little imbalance is real and lasting. */
+#define TOLERATED 0.05
+/* One experiment's noise is taken to be at least this. */
+#define LEAST_DEVIATION 0.05
+#define DEVIATIONS 3
+
+bool balance_is_off(struct balance *balance, struct effect on_visits, struct effect on_work) {
+    double imbalance = log(on_visits.sped_up / on_visits.baseline * on_work.baseline / on_work.sped_up);
+    if (!isfinite(imbalance)) return false;
+    balance->count++;
+    balance->sum += imbalance;
+    balance->squares += imbalance * imbalance;
+
+    double mean = balance->sum / balance->count;
+    double variance = fmax(balance->squares - balance->sum * mean, 0) / fmax(balance->count - 1, 1);
+    double error = fmax(sqrt(variance), LEAST_DEVIATION) / sqrt(balance->count);
+    return fabs(mean) > fmax(TOLERATED, DEVIATIONS * error);
+}
+
+void balance_stretch(struct balance *balance) {
+    *balance = (struct balance){.stretch = balance->stretch + 1};
+}

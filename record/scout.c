@@ -1,0 +1,80 @@
+#include "record/scout.h"
+
+enum { WANT_UNKNOWN, WANT_YES, WANT_NO, OUTERMOST_DISCOUNT = 50 };
+
+void scout_init(struct scout *scout, const struct options *options, const struct catalog *catalog,
+                struct planner *planner) {
+    *scout = (struct scout){.options = options,
+                            .planner = planner,
+                            .targets = {.catalog = catalog},
+                            .patterns_seen = must_alloc(options->targets.count)};
+}
+
+void scout_deinit(struct scout *scout) {
+    targets_deinit(&scout->targets);
+    vec_deinit(&scout->wanted);
+    vec_deinit(&scout->threads);
+    free(scout->patterns_seen);
+}
+
+static bool is_wanted(struct scout *scout, uint32_t id) {
+    const text_vec *patterns = &scout->options->targets;
+    struct target target = scout->targets.all.items[id];
+    if (!patterns->count) return target.in_scope && scout->options->tries_kind[target.kind];
+
+    uint8_t *wanted = vec_at(&scout->wanted, id);
+    if (*wanted != WANT_UNKNOWN) return *wanted == WANT_YES;
+    *wanted = WANT_NO;
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (!target_pattern_matches(patterns->items[i], targets_name(&scout->targets, id))) continue;
+        scout->patterns_seen[i] = true;
+        *wanted = WANT_YES;
+    }
+    return *wanted == WANT_YES;
+}
+
+static void offer(struct scout *scout, uint32_t target, int64_t time) {
+    planner_saw(scout->planner, target, scout->targets.all.items[target].kind, time);
+}
+
+/* Returns the stack's owner. */
+static uint32_t offer_stack(struct scout *scout, int64_t stack, int64_t time) {
+    uint32_t owner = targets_owner(&scout->targets, (uint32_t)stack);
+    if (owner && scout->targets.all.items[owner].kind == TARGET_LINE && is_wanted(scout, owner))
+        offer(scout, owner, time);
+
+    targets_find_functions(&scout->targets, (uint32_t)stack);
+    vec_each (function, &scout->targets.on_stack) {
+        bool says_little = function->is_outermost && function->target != owner;
+        if (is_wanted(scout, function->target))
+            offer(scout, function->target, says_little ? time / OUTERMOST_DISCOUNT : time);
+    }
+    return owner;
+}
+
+void scout_sample(struct scout *scout, const struct trace_sample *sample) {
+    struct scouted_thread *thread = vec_at(&scout->threads, (size_t)sample->thread);
+    bool spinning = sample->flags & SAMPLE_SPINNING;
+    if (spinning) thread->met_at = sample->time;
+    /* A spin-wait is tried only when the user names it, and can then be seen to gain nothing. */
+    if (sample->stack && (!spinning || scout->options->targets.count))
+        thread->last_owner = offer_stack(scout, sample->stack, sample->weight_us * MICROSECOND);
+}
+
+void scout_wait(struct scout *scout, const struct trace_wait *wait) {
+    if ((uint64_t)wait->kind >= WAIT_KINDS) return;
+    uint32_t target = targets_wait(&scout->targets, (enum wait_kind)wait->kind);
+    bool wanted = is_wanted(scout, target);
+    if (wait_is_outside(wait->kind)) {
+        offer_stack(scout, wait->stack, wait->duration);
+        if (wanted) offer(scout, target, wait->duration);
+        return;
+    }
+    vec_at(&scout->threads, (size_t)wait->thread)->met_at = wait->time;
+    if (!wait->waker) return;
+    struct scouted_thread *waker = vec_at(&scout->threads, (size_t)wait->waker);
+    waker->met_at = wait->time;
+    /* A wait for another thread gets shorter only by that thread's lines, so those stand in for it. */
+    bool lines_left_out = scout->options->targets.count || !scout->options->tries_kind[TARGET_LINE];
+    if (wanted && lines_left_out && waker->last_owner) offer(scout, waker->last_owner, wait->duration);
+}
