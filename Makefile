@@ -4,6 +4,7 @@
 #   make            build cork-record, its agent and cork-analyze
 #   make demo       profile an example, leaving a report and charts in build/demo
 #   make test       run the tests
+#   make accuracy   hold predictions against real speedups, on a quiet machine
 #   make lint       check formatting, and run the linters with warnings as errors
 #   make install    copy to $(DESTDIR)$(PREFIX)
 

@@ -54,7 +54,7 @@ static double whole_run_factor(const struct finding *finding, const experiment_v
     /* However well a few experiments agree, each holds only so many samples. */
     double variance = fmax(shares.squares / fmax(shares.count - 1, 1) / shares.count,
                            2 * fmax(share, overall) * MILLISECOND / elapsed);
-    bool differs = fabs(share - overall) > fmax(3 * sqrt(variance), overall / 10);
+    bool differs = fabs(share - overall) > fmax(3 * sqrt(variance), overall / 6);
     return differs ? fmin(overall / share, 2) : 1;
 }
 

@@ -31,19 +31,18 @@ void experimenter_deinit(struct experimenter *experimenter) {
 static bool is_coupled(struct experimenter *experimenter, int64_t thread) {
     struct coupling *coupling = vec_at(&experimenter->couplings, (size_t)thread);
     int64_t met_at = experimenter->scout.threads.items[thread].met_at;
-    /* A thread that is new since the experiment began was started for it by another. */
-    bool is_new = !coupling->experiment && experimenter->running.slices_begun > 1;
-    if (coupling->experiment != experimenter->running.id)
-        *coupling =
-            (struct coupling){experimenter->running.id,
-                              is_new || (met_at && met_at > experimenter->running.start - COUPLING_MEMORY)};
+    /* A thread that is first seen during an experiment has just been started by another. */
+    bool has_met = !coupling->seen || (met_at && met_at > experimenter->running.start - COUPLING_MEMORY);
+    if (!coupling->seen || coupling->experiment != experimenter->running.id)
+        *coupling = (struct coupling){experimenter->running.id, true, has_met};
     return coupling->coupled;
 }
 
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample) {
     scout_sample(&experimenter->scout, sample);
     struct running_experiment *running = &experimenter->running;
-    if (!running->id || (running->lead && !is_coupled(experimenter, sample->thread))) return;
+    bool coupled = is_coupled(experimenter, sample->thread);
+    if (!running->id || (running->lead && !coupled)) return;
     struct running_slice *slice = &running->slice;
     throughput_add(running->lead ? &slice->coupled_work : &slice->throughput, slice->window, sample->time,
                    sample->credit, sample_work_us(sample));

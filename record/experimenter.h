@@ -30,7 +30,7 @@ struct running_experiment {
 /* Whether a thread waits on others or wakes them, decided once for each experiment. */
 struct coupling {
     int64_t experiment;
-    bool coupled;
+    bool seen, coupled;
 };
 
 struct experimenter {

@@ -16,8 +16,9 @@ static bool loads_code(const char *import) {
     return false;
 }
 
-/* Whether the user's code may be anywhere but in this file. */
-static bool reaches_other_code(Elf *elf) {
+/* Whether the user's code may be anywhere but in this file. A source file that is built into a program is
+ * hardly ever in a library that the program links too. */
+static bool reaches_other_code(Elf *elf, bool counts_libraries) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header)) continue;
@@ -26,7 +27,7 @@ static bool reaches_other_code(Elf *elf) {
              i++) {
             const char *library =
                 entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-            if (library && !is_toolchain_library(library)) return true;
+            if (counts_libraries && library && !is_toolchain_library(library)) return true;
         }
         GElf_Sym symbol;
         for (int i = 0; header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &symbol);
@@ -99,7 +100,7 @@ static bool check_one(const struct options *options, const struct module *module
             "--target %s is in a file that is out of scope; choose it with --only, and do not --skip it",
             pattern);
     if (search.nearest_line == search.line) return true;
-    if (!search.is_main_source && reaches_other_code(module_elf(module))) return true;
+    if (reaches_other_code(module_elf(module), !search.is_main_source)) return true;
     if (!dwarf)
         return fail(error, "--target %s cannot be found, as %s has no debug information; build it with -g",
                     pattern, program);

@@ -12,7 +12,7 @@ TEST_RUNNER := $(BUILD)/tests/run
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread
 
-.PHONY: test test-programs lint
+.PHONY: test test-programs accuracy lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -37,6 +37,10 @@ test: all test-programs
 		SCRATCH="$$links/build/tests/scratch" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
 		PYTHON=$(PYTHON) $(TEST_RUNNER)
 
+# A benchmark, for a quiet machine. ARGS goes to measure.py; see its --help.
+accuracy: all
+	$(PYTHON) -B tests/accuracy/measure.py --build $(BUILD) $(ARGS)
+
 CODE_FOLDERS := analyze formats record share tests
 code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')
 POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES)
@@ -52,5 +56,5 @@ lint: | $(AFTER_DEPS)
 		rustc -D warnings --emit metadata --out-dir $(BUILD)/lint $$file || exit; done
 
 tidy/%: %
-	clang-tidy --quiet $< -- -I. -Ishare/include $(if $(filter %.c,$<),-std=gnu11) \
+	clang-tidy --quiet $< -- -I. -Ishare/include -Itests/accuracy $(if $(filter %.c,$<),-std=gnu11,-std=c++20) \
 		$(if $(filter $<,$(POSIX_FILES)),$(POSIX_FLAGS),$(LINUX_FLAGS)) 2>/dev/null

@@ -6,9 +6,9 @@ const char *const lost_names[] = {"samples", "delays", "waits", "visit times", "
 static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
 static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
 static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};
-static const char *const cause_names[CAUSE_KINDS] = {"sample",      "segment",   "mark",      "wake",
-                                                     "wait",        "outside",   "stamp",     "cpu",
-                                                     "unseen-wait", "spin-wait", "old-slice", "pause-limit"};
+static const char *const cause_names[CAUSE_KINDS] = {
+    "sample", "segment",     "mark",      "wake",      "wait",        "outside", "stamp",
+    "cpu",    "unseen-wait", "spin-wait", "old-slice", "pause-limit", "overhead"};
 
 /* clang-format off */
 #define FIELD(record, field, form) {#field, offsetof(struct trace_##record, field), FIELD_##form, NULL, 0}

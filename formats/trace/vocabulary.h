@@ -37,6 +37,7 @@ enum delay_cause {
     CAUSE_SPIN_WAIT,
     CAUSE_OLD_SLICE,
     CAUSE_PAUSE_LIMIT,
+    CAUSE_OVERHEAD,
     CAUSE_KINDS
 };
 

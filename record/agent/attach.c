@@ -23,14 +23,17 @@ static pthread_key_t exit_hook;
 
 static void on_thread_exit(void *unused) {
     (void)unused;
-    sync_wake(&(struct wrapper_frame){0, (uintptr_t)on_thread_exit},
-              stamp_for(KEY_THREAD, (uint64_t)pthread_self()));
-    thread_end();
+    sync_exit((uintptr_t)on_thread_exit,
+              (struct shm_stamp *[]){stamp_for(KEY_THREAD, (uint64_t)pthread_self()), NULL});
+}
+
+static void begin_thread(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
+    pthread_setspecific(exit_hook, thread);
+    thread_begin(thread, stack, site, cpu_time);
 }
 
 void attach_thread(struct thread *thread, struct stack_range stack, uintptr_t site) {
-    thread_begin(thread, stack, site);
-    pthread_setspecific(exit_hook, thread);
+    begin_thread(thread, stack, site, host_cpu_time());
 }
 
 void attach_stranger(void) {
@@ -43,6 +46,7 @@ static void before_fork(void) {
 }
 
 static void in_forked_child(void) {
+    int64_t cpu_time = host_cpu_time();
     const struct thread *parent = this_thread;
     this_thread = NULL;
     timers_after_fork();
@@ -52,7 +56,7 @@ static void in_forked_child(void) {
     struct thread *thread = thread_reserve(parent->account.credit);
     if (!thread) return;
     stamp_leave(&thread->account, stamp_for(KEY_FORKED, (uint64_t)thread->pid), host_now());
-    attach_thread(thread, stack, (uintptr_t)in_forked_child);
+    begin_thread(thread, stack, (uintptr_t)in_forked_child, cpu_time);
 }
 
 static struct shm *map_shared_memory(void) {
@@ -106,6 +110,7 @@ static bool is_ignored(void) {
 }
 
 static void join_recording(void) {
+    int64_t cpu_time = host_cpu_time();
     real_resolve_all();
     struct shm *mapped = map_shared_memory();
     if (!mapped || pthread_key_create(&exit_hook, on_thread_exit) ||
@@ -120,7 +125,7 @@ static void join_recording(void) {
     /* The command's own modules are announced at once, so that its first samples have whole stacks. */
     if (parent == shm->recorder_pid) mappings_scan();
     struct thread *thread = thread_reserve(inherited_credit(pid, parent));
-    if (thread) attach_thread(thread, main_stack(), (uintptr_t)join_recording);
+    if (thread) begin_thread(thread, main_stack(), (uintptr_t)join_recording, cpu_time);
 }
 
 bool attach(void) {
@@ -139,12 +144,7 @@ __attribute__((constructor)) static void on_load(void) {
 
 /* Its parent, a reader of its pipes, or a handler of SIGCHLD may be waiting for this. */
 __attribute__((destructor)) void attach_end_process(void) {
-    struct thread *thread = thread_enter();
-    if (!thread) return;
-    int64_t now = sync_arrive(thread, (uintptr_t)attach_end_process);
-    stamp_leave(&thread->account, stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid)), now);
-    stamp_leave(&thread->account, stamp_for(KEY_HANG_UP, 0), now);
-    stamp_leave(&thread->account, stamp_for(KEY_SIGNAL, 0), now);
-    thread_leave(thread);
-    thread_end();
+    struct shm_stamp *parents = stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid));
+    sync_exit((uintptr_t)attach_end_process,
+              (struct shm_stamp *[]){parents, stamp_for(KEY_HANG_UP, 0), stamp_for(KEY_SIGNAL, 0), NULL});
 }

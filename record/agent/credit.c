@@ -54,6 +54,10 @@ void credit_promise(struct account *account, int64_t amount, int64_t now) {
     report(account, DELAY_PROMISED, CAUSE_SEGMENT, amount, now);
 }
 
+void credit_earn_overhead(struct account *account, int64_t amount, int64_t now) {
+    if (amount > 0 && LOAD(shm->plan.experiment)) credit_earn(account, amount, CAUSE_OVERHEAD, now);
+}
+
 void credit_set(struct account *account, int64_t credit, enum delay_cause cause, int64_t now) {
     int64_t change = credit - account->credit;
     account->credit = credit;

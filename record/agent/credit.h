@@ -32,6 +32,10 @@ static inline int64_t credit_for(int64_t time) {
 void credit_earn(struct account *account, int64_t amount, enum delay_cause cause, int64_t now);
 void credit_promise(struct account *account, int64_t amount, int64_t now);
 
+/* Earns in full for time that the agent itself took, so that it does not dilute the gains of short processes.
+ */
+void credit_earn_overhead(struct account *account, int64_t amount, int64_t now);
+
 /* Sets the credit with no pause. */
 void credit_set(struct account *account, int64_t credit, enum delay_cause cause, int64_t now);
 

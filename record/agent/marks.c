@@ -63,6 +63,7 @@ static void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_
 
 static void begin_described_wait(const struct wrapper_frame *caller) {
     struct wait wait = wait_begin(caller, WAIT_LOCK);
+    wait_spins(&wait);
     if (wait.thread) wait.thread->described_wait = wait;
 }
 

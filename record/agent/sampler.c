@@ -20,18 +20,23 @@ static void watch_recorder(int64_t now) {
 /* A spinning thread is waiting for another. It is probed often, so that its debt is forgiven up to the moment
  * that it goes on, and no further. */
 static bool forgive_spin(struct thread *thread, const ucontext_t *context, int64_t now) {
-    if (!spin_check(&thread->spin, context)) return false;
+    struct spin_watch *spin = &thread->spin;
+    if (!spin_check(spin, context)) return false;
+    if (thread->account.clock.waiting) return true;
     thread->segments.held_unseen_wait = true;
-    int64_t limit =
-        least(now - thread->timers.armed_at, shm->sample_period) / (thread->spin.streak > 1 ? 1 : 2);
-    if (!thread->account.clock.waiting) credit_forgive(&thread->account, limit, CAUSE_SPIN_WAIT, now);
+
+    int64_t since_last = least(now - thread->timers.armed_at, shm->sample_period),
+            before = thread->account.credit;
+    spin->unspent = spin->streak > 1 ? spin->unspent + since_last : since_last / 2;
+    credit_forgive(&thread->account, spin->unspent, CAUSE_SPIN_WAIT, now);
+    spin->unspent -= thread->account.credit - before;
     return true;
 }
 
 /* Returns the time afterwards. */
 static int64_t take_sample(struct thread *thread, const ucontext_t *context, int64_t weight, bool in_kernel,
                            int64_t now) {
-    bool spinning = in_kernel ? thread->spin.yielding : forgive_spin(thread, context, now);
+    bool spinning = in_kernel ? thread->spin.declared : forgive_spin(thread, context, now);
     struct shm_stack_event *sample = &thread->scratch;
     struct registers at = registers_of_context(context);
     sample->event =
@@ -42,10 +47,19 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
     /* Spinning faster would end no sooner. */
     bool in_target = unwind(at, thread->stack, sample) && !spinning && !process_ignored;
 
+    /* A process's first sample reads its mappings, which takes long. */
+    int64_t unwound = thread->samples ? now : host_now();
+    if (unwound > now) {
+        work_paused(&thread->account.clock, unwound - now);
+        credit_earn_overhead(&thread->account, unwound - now, unwound);
+        now = unwound;
+    }
+
     /* Inside a wait, whether the debt is owed at all is known only when the call returns. */
     bool waiting = thread->account.clock.waiting;
     if (!waiting) sync_forgive_unseen(thread, now);
-    segment_sample(&thread->segments, &thread->account, weight, in_target, now);
+    if (!waiting || !thread->spin.declared)
+        segment_sample(&thread->segments, &thread->account, weight, in_target, now);
     if (!waiting && !spinning) {
         if (LOAD(shm->plan.speedup_pct)) credit_catch_up(&thread->account, now);
         if (credit_in_debt(&thread->account)) now = credit_pay(&thread->account, CAUSE_SAMPLE, host_now());

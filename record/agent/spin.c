@@ -4,12 +4,26 @@
 
 enum { PAGE_BYTES = 4096, LOOP_BYTES = 32, PAUSE_BYTES = 2 };
 
-/* The instruction is slow, so nearly every signal in such a loop lands on it or just after it. */
-static bool is_at_pause(uintptr_t pc) {
+/* Returns the address of the `pause` at pc or just before it, or 0. Only pc's own page is known to be there.
+ */
+static uintptr_t pause_at(uintptr_t pc) {
     static const unsigned char pause[PAUSE_BYTES] = {0xf3, 0x90};
-    if (pc % PAGE_BYTES < PAUSE_BYTES || pc % PAGE_BYTES > PAGE_BYTES - PAUSE_BYTES) return false;
-    return !memcmp((const char *)pc, pause, PAUSE_BYTES) ||
-           !memcmp((const char *)pc - PAUSE_BYTES, pause, PAUSE_BYTES);
+    if (pc % PAGE_BYTES < PAUSE_BYTES || pc % PAGE_BYTES > PAGE_BYTES - PAUSE_BYTES) return 0;
+    if (!memcmp((const char *)pc, pause, PAUSE_BYTES)) return pc;
+    return memcmp((const char *)pc - PAUSE_BYTES, pause, PAUSE_BYTES) != 0 ? 0 : pc - PAUSE_BYTES;
+}
+
+/* The loop round a `pause` ends at a short jump back over it. */
+static struct spin_loop loop_around(uintptr_t pause) {
+    enum { JUMP_IF = 0x70, JUMP = 0xeb, JUMP_BYTES = 2 };
+    for (uintptr_t at = pause + PAUSE_BYTES;
+         at < pause + LOOP_BYTES && (at + JUMP_BYTES) / PAGE_BYTES == pause / PAGE_BYTES; at++) {
+        const unsigned char *code = (const unsigned char *)at;
+        uintptr_t target = at + JUMP_BYTES + (uintptr_t)(signed char)code[1];
+        if (((code[0] & 0xf0) == JUMP_IF || code[0] == JUMP) && pause - target < LOOP_BYTES)
+            return (struct spin_loop){target, at};
+    }
+    return (struct spin_loop){pause, pause + PAUSE_BYTES};
 }
 
 static uint64_t hash_registers(const ucontext_t *context) {
@@ -43,7 +57,11 @@ bool spin_check(struct spin_watch *watch, const ucontext_t *context) {
     watch->last_pc = pc;
     watch->last_registers = registers;
 
-    bool spinning = watch->yielding || is_at_pause(pc);
+    if (pause_at(pc)) {
+        struct spin_loop loop = loop_around(pause_at(pc));
+        learn_loop(watch, loop.first, loop.last);
+    }
+    bool spinning = watch->declared;
     for (int i = 0; i < SPIN_LOOPS; i++)
         spinning |= pc >= watch->loops[i].first && pc <= watch->loops[i].last;
     watch->streak = spinning ? watch->streak + 1 : 0;

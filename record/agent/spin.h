@@ -1,6 +1,7 @@
 /* Tells from a signal's context whether the thread is in a spin-wait.
  *
- * It is if it stands at a `pause` instruction, or in a loop that was once seen to change no register. */
+ * It is if it stands in a loop round a `pause` instruction, or in one that was once seen to change no
+ * register. */
 #ifndef RECORD_AGENT_SPIN_H
 #define RECORD_AGENT_SPIN_H
 
@@ -13,7 +14,8 @@ enum { SPIN_LOOPS = 8 };
 /* Starts zeroed. */
 struct spin_watch {
     int streak;             /* how many looks in a row have found it spinning */
-    volatile bool yielding; /* in sched_yield, which only a waiting thread calls */
+    volatile bool declared; /* in a call that is known to spin */
+    int64_t unspent;        /* time in this streak that has not yet been set against debt */
     uintptr_t last_pc;
     uint64_t last_registers; /* a hash */
     struct spin_loop {

@@ -4,6 +4,8 @@
 
 /* A shorter call is not worth the system calls that tell whether it blocked, nor a stack in the trace. */
 #define NOTABLE_WAIT (50 * MICROSECOND)
+#define NOTABLE_DEVICE_WAIT (15 * MICROSECOND) /* a fast disk answers in little more */
+#define SHORTEST_BLOCK (5 * MICROSECOND)
 
 void sync_forgive_unseen(struct thread *thread, int64_t now) {
     struct work_clock *clock = &thread->account.clock;
@@ -45,6 +47,21 @@ void sync_wake(const struct wrapper_frame *caller, struct shm_stamp *stamp) {
     sync_depart(thread, now);
 }
 
+void sync_exit(uintptr_t site, struct shm_stamp *const *stamps) {
+    struct thread *thread = thread_enter();
+    if (thread) {
+        arrive(thread, site, true, CAUSE_WAKE);
+        int64_t cpu_time = host_cpu_time();
+        timers_stop(&thread->timers);
+        int64_t cost = host_cpu_time() - cpu_time, now = host_now();
+        work_paused(&thread->account.clock, cost);
+        credit_earn_overhead(&thread->account, cost, now);
+        for (; *stamps; stamps++) stamp_leave(&thread->account, *stamps, now);
+        thread_leave(thread);
+    }
+    thread_end();
+}
+
 static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind, int64_t asked_for) {
     struct wait wait = {.caller = caller, .kind = kind, .asked_for = asked_for};
     /* Whatever the program does inside a wait that it has described is part of that wait. */
@@ -70,6 +87,10 @@ struct wait wait_begin_sleep(const struct wrapper_frame *caller, int64_t length)
     return wait;
 }
 
+void wait_spins(const struct wait *wait) {
+    if (wait->thread) wait->thread->spin.declared = true;
+}
+
 void wait_wakes(const struct wait *wait, struct shm_stamp *stamp) {
     /* Dated just before the wait, so that the thread never takes itself for its waker. */
     if (wait->thread && stamp) stamp_leave(&wait->thread->account, stamp, wait->since - 1);
@@ -82,7 +103,7 @@ void wait_at_barrier(const struct wait *wait, struct shm_stamp *stamp) {
 }
 
 bool wait_has_lasted(const struct wait *wait) {
-    return wait->thread && host_now() - wait->since >= NOTABLE_WAIT / 10;
+    return wait->thread && host_now() - wait->since >= SHORTEST_BLOCK;
 }
 
 /* Returns whether the wait was in the target. */
@@ -101,16 +122,24 @@ static bool report(struct wait wait, int64_t duration, int32_t waker, int64_t no
     return (in_target || LOAD(shm->plan.wait_kinds) & 1U << wait.kind) && !process_ignored;
 }
 
+static int64_t time_spun(const struct wait *wait, int64_t now) {
+    struct thread *thread = wait->thread;
+    work_done(&thread->account.clock, now);
+    thread->account.clock.work = wait->work;
+    thread->spin.declared = false;
+    return now - wait->since >= NOTABLE_WAIT ? now - wait->since : 0;
+}
+
 /* How long the thread was blocked in the call: 0 if it was only working in the kernel, or was preempted. */
-static int64_t time_blocked(const struct wait *wait, int64_t now) {
+static int64_t time_blocked(const struct wait *wait, enum unstamped ender, int64_t now) {
     struct work_clock *clock = &wait->thread->account.clock;
     int64_t blocked = now - wait->since;
-    if (blocked < NOTABLE_WAIT) {
+    if (blocked < (ender == ENDED_BY_DEVICE ? NOTABLE_DEVICE_WAIT : NOTABLE_WAIT)) {
         work_waited(clock, blocked);
         return 0;
     }
     blocked -= work_done(clock, now) - wait->work;
-    return blocked >= NOTABLE_WAIT / 5 && work_has_blocked(clock) ? blocked : 0;
+    return blocked >= SHORTEST_BLOCK && work_has_blocked(clock) ? blocked : 0;
 }
 
 /* The outside world did not pause, so nothing is forgiven. Returns the time afterwards. */
@@ -130,7 +159,8 @@ void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unsta
     struct thread *thread = wait->thread && wait->thread == this_thread ? thread_enter() : NULL;
     if (!thread) return;
     struct account *account = &thread->account;
-    int64_t now = host_now(), blocked = time_blocked(wait, now);
+    int64_t now = host_now(),
+            blocked = thread->spin.declared ? time_spun(wait, now) : time_blocked(wait, otherwise, now);
     account->clock.waiting = false;
     account->promise = 0;
 

@@ -18,10 +18,16 @@ void sync_forgive_unseen(struct thread *thread, int64_t now);
 /* Call before anything that may wake a thread waiting on `stamp`, or, with NULL, just to meet. */
 void sync_wake(const struct wrapper_frame *caller, struct shm_stamp *stamp);
 
+/* Ends the calling thread, which wakes whoever waits on these stamps. The list ends with NULL. */
+void sync_exit(uintptr_t site, struct shm_stamp *const *stamps);
+
 struct wait wait_begin(const struct wrapper_frame *caller, enum wait_kind kind);
 
 /* For a sleep. `length` is 0 if it runs until a deadline. */
 struct wait wait_begin_sleep(const struct wrapper_frame *caller, int64_t length);
+
+/* Says that the wait keeps its CPU. That time is then neither work nor part of a segment. */
+void wait_spins(const struct wait *wait);
 
 /* For a call that wakes others as it starts to wait. The stamp may be NULL. */
 void wait_wakes(const struct wait *wait, struct shm_stamp *stamp);

@@ -55,7 +55,7 @@ void thread_report_name(struct thread *thread) {
     report(thread, SHM_THREAD_NAME, SHM_SAMPLER_NONE);
 }
 
-void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site) {
+void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
     thread->busy = true;
     this_thread = thread;
     thread->account.tid = (int32_t)raw_syscall(SYS_gettid);
@@ -67,6 +67,7 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
 
     work_start(&thread->account.clock);
     thread->sampled_at = host_now();
+    credit_earn_overhead(&thread->account, thread->account.clock.cpu_time - cpu_time, thread->sampled_at);
     segment_start(&thread->segments, &thread->account, site);
     segment_promise(&thread->segments, &thread->account, thread->sampled_at);
     thread_leave(thread);
@@ -74,7 +75,9 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
 }
 
 void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now) {
-    int64_t work = work_done(&thread->account.clock, now);
+    /* A wait that spins is taken out of the work when it ends. */
+    bool is_spinning_wait = thread->spin.declared && thread->account.clock.waiting;
+    int64_t work = is_spinning_wait ? thread->sampled_work : work_done(&thread->account.clock, now);
     sample->event.type = SHM_SAMPLE;
     sample->event.time = now;
     sample->event.credit = thread->account.credit;

@@ -75,8 +75,9 @@ static inline void thread_leave(struct thread *thread) {
 struct thread *thread_reserve(int64_t credit);
 void thread_unreserve(struct thread *thread);
 
-/* Makes `thread` the calling thread's, and starts to sample it. Its first segment opens at `site`. */
-void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site);
+/* Makes `thread` the calling thread's, and starts to sample it. Its first segment opens at `site`. The
+ * agent has been at work on this since the thread's CPU time was `cpu_time`. */
+void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time);
 
 /* Stops sampling the calling thread, and gives its state up. */
 void thread_end(void);

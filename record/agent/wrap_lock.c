@@ -15,6 +15,7 @@
         int result = try_name(lock);                                                                         \
         if (result != (busy)) return result;                                                                 \
         struct wait wait = lock_wait_begin(CALLER, lock, WAIT_LOCK);                                         \
+        if (_Generic(lock, pthread_spinlock_t * : true, default : false)) wait_spins(&wait);                 \
         result = REAL(name)(__VA_ARGS__);                                                                    \
         lock_wait_end(&wait, lock, NULL, result == (timed_out));                                             \
         return result;                                                                                       \

@@ -39,11 +39,11 @@ WRAPS(sched_yield);
 /* A thread that yields is waiting for another, for as long as the call takes at least. */
 EXPORT int sched_yield(void) {
     struct thread *thread = this_thread;
-    if (!thread) return REAL(sched_yield)();
+    if (!thread || thread->spin.declared) return REAL(sched_yield)();
     int64_t start = host_now();
-    thread->spin.yielding = true;
+    thread->spin.declared = true;
     int result = REAL(sched_yield)();
-    thread->spin.yielding = false;
+    thread->spin.declared = false;
     if (thread->account.clock.waiting || !thread_enter()) return result;
     int64_t now = host_now();
     credit_forgive(&thread->account, now - start, CAUSE_SPIN_WAIT, now);

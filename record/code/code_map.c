@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Enough for the C library and most programs, whose first samples then have whole stacks. */
-enum { AHEAD_CHUNKS = 256 };
+enum { AHEAD_CHUNKS = 256, AT_ONCE_CHUNKS = 64 };
 
 /* What is known here is never read back from shared memory, where the program could have overwritten it. */
 struct mapped_module {
@@ -115,11 +115,6 @@ static struct mapped_module *module_numbered(struct code_map *map, uint32_t numb
     return &map->modules.items[map->listed[number]];
 }
 
-void code_map_open_listed(struct code_map *map) {
-    while (map->listed_count < SHM_MODULES && map->shm->modules[map->listed_count].listed)
-        module_numbered(map, ++map->listed_count);
-}
-
 static struct shm_chunk *shared_chunk(const struct code_map *map, const struct mapped_module *mapped,
                                       uint64_t chunk) {
     return (struct shm_chunk *)(map->shm->tables + mapped->chunks_at) + chunk;
@@ -163,6 +158,16 @@ static void compile_places(struct code_map *map, struct mapped_module *mapped, u
     }
     shared_chunk(map, mapped, chunk)->places = publish(map, rows.items, rows.count, sizeof *rows.items);
     vec_deinit(&rows);
+}
+
+/* Naming the first samples can take long, and the samples that come meanwhile need the user's own tables. */
+void code_map_open_listed(struct code_map *map) {
+    while (map->listed_count < SHM_MODULES && map->shm->modules[map->listed_count].listed) {
+        struct mapped_module *mapped = module_numbered(map, ++map->listed_count);
+        if (!module_dwarf(mapped->module) || mapped->chunk_count - mapped->next_ahead > AT_ONCE_CHUNKS)
+            continue;
+        while (mapped->next_ahead < mapped->chunk_count) compile_unwind(map, mapped, mapped->next_ahead++);
+    }
 }
 
 bool code_map_work_ahead(struct code_map *map) {

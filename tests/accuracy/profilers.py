@@ -1,0 +1,56 @@
+"""Asks Cork, and Coz, what each speedup of one target would gain."""
+import csv
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from cases import Case, run
+
+
+class Prediction(NamedTuple):
+    gain: float
+    low: float
+    high: float
+
+
+def ask_cork(case: Case, binary: Path, tools: Path, speedups: list[int], seconds: float,
+             flags: list[str]) -> dict[int, Prediction]:
+    folder = binary.parent
+    run(tools / "cork-record", "--target", case.target, "--speedups", ",".join(map(str, speedups)), *flags,
+        "--", binary, seconds, cwd=folder)
+    run(tools / "cork-analyze", "trace.zst", "--csv", "tables", cwd=folder)
+    with open(folder / "tables" / "curves.csv", newline="", encoding="utf-8") as table:
+        return {int(row["speedup_pct"]): Prediction(*(float(row[column] or "nan") for column in
+                                                      ("gain_pct", "gain_low_pct", "gain_high_pct")))
+                for row in csv.DictReader(table) if row["point"] != "cpu-work"}
+
+
+def coz_cost(case: Case, binary: Path, pct: int, seconds: float) -> float:
+    """Time per visit, or latency, over one run at one speedup."""
+    profile = binary.parent / "profile.coz"
+    profile.unlink(missing_ok=True)
+    run("coz", "run", "-o", profile, "--fixed-line", case.line, "--fixed-speedup", pct, "---", binary, seconds,
+        cwd=binary.parent, timeout=seconds + 5)
+    duration = time = count = 0.0
+    for row in profile.read_text().splitlines():
+        kind, *cells = row.split("\t")
+        fields = dict(cell.split("=", 1) for cell in cells)
+        if kind == "experiment":
+            duration = float(fields["duration"])
+        elif kind == "throughput-point" and not case.is_latency:
+            time, count = time + duration, count + float(fields["delta"])
+        elif kind == "latency-point" and case.is_latency:
+            time, count = time + duration * float(fields["difference"]), count + float(fields["arrivals"])
+    return time / count
+
+
+def ask_coz(case: Case, binary: Path, speedups: list[int], seconds: float) -> dict[int, float]:
+    """Coz is told the line and the speedup, and gets the same time in all. It may give no answer."""
+    each, gains = seconds / (len(speedups) + 1), {}
+    try:
+        baseline = coz_cost(case, binary, 0, each)
+        for pct in speedups:
+            gains[pct] = 100 * (1 - coz_cost(case, binary, pct, each) / baseline)
+    except (subprocess.SubprocessError, OSError, ZeroDivisionError):
+        pass
+    return gains
