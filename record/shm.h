@@ -86,6 +86,7 @@ struct shm_plan {
 struct shm_cpu {
     alignas(SHM_CACHE_LINE) _Atomic int64_t credit;
     _Atomic uint32_t holder;
+    _Atomic int32_t last_seen; /* the last thread of the tree to look at its work clock here */
 };
 
 struct shm_stamp {

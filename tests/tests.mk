@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
-	$(addprefix record/,planner.c pace.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/,planner.c pace.c balance.c targets.c code/scope.c code/catalog.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c)
 PROGRAM_SOURCES := $(call sources,tests/programs)
 TEST_RUNNER := $(BUILD)/tests/run

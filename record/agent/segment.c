@@ -83,7 +83,8 @@ static void learn(struct segment_opening *opening, const struct segments *segmen
     opening->unseen_pct += ((segments->held_unseen_wait ? 100 : 0) - opening->unseen_pct) / 8;
 }
 
-static void begin(struct segments *segments, uintptr_t site, int64_t work) {
+static void begin(struct segments *segments, const struct account *account, uintptr_t site, int64_t work) {
+    segments->start_stolen = account->clock.stolen;
     segments->site = site;
     segments->experiment = LOAD(shm->plan.experiment);
     segments->held_unseen_wait = false;
@@ -93,7 +94,16 @@ static void begin(struct segments *segments, uintptr_t site, int64_t work) {
 }
 
 void segment_start(struct segments *segments, struct account *account, uintptr_t site) {
-    begin(segments, site, account->clock.work);
+    begin(segments, account, site, account->clock.work);
+}
+
+/* A line that ran for less time would be robbed of its CPU less too, so on a busy machine that time counts.
+ */
+static int64_t with_stolen(const struct segments *segments, const struct account *account,
+                           int64_t target_time, int64_t length) {
+    int64_t stolen = account->clock.stolen - segments->start_stolen;
+    return target_time +
+           target_part(stolen, (struct sample_tally){0, most(length, target_time), target_time});
 }
 
 static void credit_up_to(struct segments *segments, struct account *account, int64_t target_time,
@@ -110,7 +120,7 @@ void segment_sample(struct segments *segments, struct account *account, int64_t 
     int64_t work = work_done(&account->clock, now), longest = LONG_PERIODS * shm->sample_period;
     if (segments->experiment != LOAD(shm->plan.experiment)) {
         account->promise = 0;
-        begin(segments, segments->site, work - weight);
+        begin(segments, account, segments->site, work - weight);
     }
     segments->samples.count++;
     segments->samples.weight += weight;
@@ -118,7 +128,10 @@ void segment_sample(struct segments *segments, struct account *account, int64_t 
 
     const struct segment_opening *opening = opening_of(segments);
     if (work - segments->start_work > longest || opening->length > longest || hides_meetings(opening))
-        credit_up_to(segments, account, segments->samples.target_weight, CAUSE_SAMPLE, now);
+        credit_up_to(
+            segments, account,
+            with_stolen(segments, account, segments->samples.target_weight, segments->samples.weight),
+            CAUSE_SAMPLE, now);
 }
 
 void segment_turn(struct segments *segments, struct account *account, uintptr_t site, int64_t now) {
@@ -132,9 +145,10 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
         int64_t target_time =
             by_samples ? segments->samples.target_weight : time_in_target(segments, site, length);
         learn(opening, segments, length, most(target_time - segments->credited_time, 0));
-        credit_up_to(segments, account, target_time, CAUSE_SEGMENT, now);
+        credit_up_to(segments, account, with_stolen(segments, account, target_time, length), CAUSE_SEGMENT,
+                     now);
     }
-    begin(segments, site, work);
+    begin(segments, account, site, work);
 }
 
 void segment_promise(struct segments *segments, struct account *account, int64_t now) {

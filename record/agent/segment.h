@@ -38,7 +38,7 @@ struct segments {
     uintptr_t site;
     uint32_t experiment;
     bool held_unseen_wait;
-    int64_t start_work;
+    int64_t start_work, start_stolen;
     int64_t credited_time;
     struct sample_tally samples;
 

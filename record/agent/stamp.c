@@ -8,6 +8,7 @@ void stamp_leave(const struct account *account, struct shm_stamp *stamp, int64_t
 
 void stamp_leave_latest(struct account *account, struct shm_stamp *stamp, int64_t now) {
     int64_t latest = LOAD(stamp->time) - LOAD(stamp->credit);
+    now = most(now, LOAD(stamp->time)); /* another thread may have come since the clock was read */
     if (LOAD(stamp->time) >= LOAD(shm->plan.slice_start) && latest > now - account->credit)
         credit_set(account, now - latest, CAUSE_STAMP, now);
     stamp_leave(account, stamp, now);

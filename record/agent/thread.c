@@ -65,7 +65,7 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
     raw_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &sample_signal, 0, sizeof sample_signal);
     report(thread, SHM_THREAD_START, timers_open(&thread->timers, thread->account.tid));
 
-    work_start(&thread->account.clock);
+    work_start(&thread->account.clock, thread->account.tid);
     thread->sampled_at = host_now();
     credit_earn_overhead(&thread->account, thread->account.clock.cpu_time - cpu_time, thread->sampled_at);
     segment_start(&thread->segments, &thread->account, site);

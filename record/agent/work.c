@@ -8,10 +8,12 @@ static void rebase(struct work_clock *clock, int64_t now, int64_t cpu_time) {
     clock->time = now;
     clock->cpu_time = cpu_time;
     clock->paused = clock->waited = 0;
+    clock->cpu = host_cpu();
+    STORE(shm->cpus[clock->cpu].last_seen, clock->tid);
 }
 
-void work_start(struct work_clock *clock) {
-    *clock = (struct work_clock){.times_blocked = host_times_blocked()};
+void work_start(struct work_clock *clock, int32_t tid) {
+    *clock = (struct work_clock){.times_blocked = host_times_blocked(), .tid = tid};
     rebase(clock, host_now(), host_cpu_time());
 }
 
@@ -29,8 +31,12 @@ int64_t work_done(struct work_clock *clock, int64_t now) {
 
     int64_t cpu_time = host_cpu_time(), used = cpu_time - clock->cpu_time;
     int64_t absent = elapsed - used - clock->waited;
-    if (!clock->waiting && absent > SHORT_STRETCH / 2 && work_has_blocked(clock))
-        clock->unseen_wait += absent;
+    if (!clock->waiting && absent > SHORT_STRETCH / 2) {
+        if (work_has_blocked(clock))
+            clock->unseen_wait += absent;
+        else if (LOAD(shm->cpus[clock->cpu].last_seen) == clock->tid)
+            clock->stolen += absent;
+    }
     if (clock->waited && elapsed - used > SHORT_WAIT) clock->known_blocks++;
     clock->work += most(used - clock->paused, 0);
     rebase(clock, now, cpu_time);

@@ -11,5 +11,10 @@ int main(void) {
     else
         return 1;
     CORK_END(name);
-    return count != 3;
+    CORK_BEGIN_ID(name, count++);
+    CORK_WAIT_BEGIN(&count);
+    CORK_WAKE(&count);
+    CORK_WAIT_END(&count);
+    CORK_END_ID(name, 3);
+    return count != 4;
 }

@@ -22,7 +22,8 @@ static void *serve(void *unused) {
     pthread_setname_np(pthread_self(), "server");
     for (set_asked(false); !closing; set_asked(false)) {
         SPIN(SERVE);
-        CORK_END("request");
+        CORK_END_ID("request", 7);
+        CORK_PROGRESS("served");
     }
     return unused;
 }
@@ -43,7 +44,7 @@ int main(int argc, char **argv) {
     long requests = 0;
     for (double end = deadline(argc, argv); seconds_now() < end; requests++) {
         SPIN(THINK);
-        CORK_BEGIN("request");
+        CORK_BEGIN_ID("request", 7);
         set_asked(true);
     }
     pthread_mutex_lock(&lock);

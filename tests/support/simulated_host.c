@@ -44,7 +44,7 @@ struct simulated_thread *simulated_thread_create(unsigned cpu) {
     current->account = (struct account){.ring = ring, .tid = ring + 1};
     current->cpu = cpu;
     current->until_sample = MILLISECOND;
-    work_start(&current->account.clock);
+    work_start(&current->account.clock, current->account.tid);
     segment_start(&current->segments, &current->account, 1);
     return current;
 }

@@ -45,7 +45,12 @@ static void run_round(struct synthetic *trace, double gain_pct) {
     for (int mark = MARK_BEGIN; mark <= MARK_END; mark++) {
         trace->now += half;
         trace->credit += earned;
-        if (trace->has_requests) WRITE(VISIT, visit, THREAD, trace->now - 1, trace->credit, REQUEST, mark, 1);
+        bool is_lost =
+            mark == MARK_END && trace->ends_lost_every && trace->rounds % trace->ends_lost_every == 0;
+        /* On two threads, with ids that are used again. */
+        if (trace->has_requests && !is_lost)
+            WRITE(VISIT, visit, THREAD + MARK_END - mark, trace->now - 1, trace->credit, REQUEST, mark, 1,
+                  trace->rounds % 3, VISIT_HAS_ID);
     }
     if (!trace->has_no_marks)
         WRITE(VISIT, visit, THREAD, trace->now - 1, trace->credit, ITEM, MARK_PROGRESS, 1);
@@ -56,11 +61,18 @@ static void run_round(struct synthetic *trace, double gain_pct) {
     trace->rounds++;
 }
 
+void synthetic_other_phase(struct synthetic *trace, int rounds) {
+    size_t line_count = trace->line_count;
+    trace->line_count = 0;
+    for (int round = 0; round < rounds; round++) run_round(trace, 0);
+    trace->line_count = line_count;
+}
+
 void synthetic_experiment(struct synthetic *trace, int line, int speedup_pct) {
     struct synthetic_line target = trace->lines[line - 1];
     double gain_pct = target.slope * fmin(speedup_pct, target.knee_pct ? target.knee_pct : 100);
     int64_t id = ++trace->experiments;
-    WRITE(EXPERIMENT, experiment, id, trace->now, line, speedup_pct, 4);
+    WRITE(EXPERIMENT, experiment, id, trace->now, line, speedup_pct, 4, trace->stretch);
     for (int slice = 0; slice < 4; slice++) {
         bool sped_up = slice == 1 || slice == 2;
         WRITE(SLICE, slice, id, trace->now, trace->credit, sped_up ? speedup_pct : 0,

@@ -20,7 +20,9 @@ struct synthetic {
     size_t line_count;
     const char *path, *function, *point; /* these three have defaults */
     bool has_requests, has_no_marks;
-    int64_t round; /* 1 ms by default; may be changed between experiments */
+    int ends_lost_every; /* one request in this many never ends */
+    int64_t stretch;     /* may be changed between experiments */
+    int64_t round;       /* 1 ms by default; may be changed between experiments */
 
     struct trace_writer *writer;
     int fd;
@@ -29,6 +31,9 @@ struct synthetic {
 
 /* Takes `trace` with the members above the blank line set. */
 void synthetic_begin(struct synthetic *trace, const char *file);
+
+/* Rounds with no experiment, in which none of the lines runs. */
+void synthetic_other_phase(struct synthetic *trace, int rounds);
 void synthetic_experiment(struct synthetic *trace, int line, int speedup_pct);
 
 /* Three experiments on every line at each of 20, 40, 50, 60 and 80%. */

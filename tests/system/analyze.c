@@ -30,9 +30,9 @@ TEST(the_tables_hold_the_exact_answers) {
         "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,");
     assert_has(
         read_file("out/targets.csv"),
-        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5800,0.5800,46.40,helps,50,29.00,");
+        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5555,0.6045,46.40,helps,50,29.00,");
     assert_has(read_file("out/curves.csv"),
-               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,12.00,12.00,3\r\n");
+               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,11.20,12.80,3\r\n");
     assert_near(TARGET("rank", "target=app.c:2"), 2, 0);
     assert_near(TARGET("slope", "target=app.c:2"), 0.4, 0);
     assert_near(TARGET("knee_pct", "target=app.c:2"), 30, 0);
@@ -51,12 +51,12 @@ TEST(the_report_reads_as_advice_on_one_screen) {
     write_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, " 1. app.c:3 in work");
-    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (29–29) less time per "
+    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (27–31) less time per "
                        "item; still pays at 80%\n");
     assert_has(report, "\n    until_thirty();\n    50% faster here → 12% (");
     assert_has(report, "the gain stops at 30%");
     assert_has(report, "hot, but it does not matter");
-    assert_has(report, "5.0% (5.0–5.0) more time per item");
+    assert_has(report, "5.0% (4.3–5.7) more time per item");
     assert_lacks(report, "\033");
     ck_assert_str_eq(report, sh_ok("cork-analyze t.zst"));
     ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst --limit 1"), "faster here"), 1);
@@ -72,16 +72,68 @@ TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
     const char *report = sh_ok("cork-analyze t.zst");
     ck_assert_int_le(count_of(report, "\n"), 23);
     assert_has(report, "12. app.c:1");
-    assert_has(report, "--limit 12");
+    assert_has(report, "--limit N");
 }
 
 TEST(latency_comes_from_littles_law) {
     write_usual((struct synthetic){.has_requests = true});
-    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (29–29) lower request latency");
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (27–31) lower request latency");
     assert_near(table_number("out/points.csv", "mean_latency_ms", "point=request"), 0.5, 0);
     assert_near(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.5, 0.01);
     assert_near(table_number("out/points.csv", "rate_per_s", "point=request"), 1000, 0);
     assert_lacks(sh_ok("cork-analyze t.zst --point request"), "item");
+}
+
+TEST(ids_give_percentiles_their_gains_and_a_histogram) {
+    write_usual((struct synthetic){.has_requests = true});
+    assert_has(sh_ok("cork-analyze t.zst --point request --csv out --gnuplot out"),
+               "p50 0.5 ms, p90 0.5 ms, p99 0.5 ms");
+    assert_near(table_number("out/points.csv", "p99_ms", ""), 0.5, 0);
+    assert_near(table_number("out/points.csv", "direct_mean_ms", ""), 0.5, 0);
+    assert_near(
+        table_number("out/percentiles.csv", "gain_pct", "target=app.c:3 speedup_pct=80 statistic=p90"), 46.4,
+        0);
+    assert_has(read_file("out/latency.svg"), "app.c:3 50% faster: p50 0.355 ms");
+
+    write_usual((struct synthetic){0});
+    ck_assert_str_eq(sh_ok("cork-analyze t.zst --gnuplot out > /dev/null; find out -name 'latency*'"), "");
+}
+
+TEST(a_growing_queue_is_said_beside_the_gain) {
+    write_usual((struct synthetic){.has_requests = true, .ends_lost_every = 10});
+    assert_has(sh_ok("cork-analyze t.zst --point request --csv out"), "keeps growing");
+    assert_has(table_text("out/targets.csv", "caveat", "rank=1"), "not to be trusted");
+}
+
+TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
+    struct synthetic trace = {.lines = &lines[2], .line_count = 1};
+    synthetic_begin(&trace, "t.zst");
+    synthetic_other_phase(&trace, 3 * 2000);
+    for (int i = 0; i < 10; i++) synthetic_experiment(&trace, 1, 50);
+    synthetic_end(&trace);
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "whole run's gain");
+    assert_near(TARGET("gain_pct", "rank=1"), 29.0 / 4, 0);
+}
+
+TEST(slices_that_proved_too_short_are_left_out) {
+    struct synthetic_line line = {"drains_a_queue();", 90, 0.9, 0};
+    struct synthetic trace = {.lines = &line, .line_count = 1};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 7; i++) {
+        trace.stretch = i >= 4;
+        line.slope = trace.stretch ? 0.6 : 0.9;
+        synthetic_experiment(&trace, 1, 50);
+    }
+    synthetic_end(&trace);
+    sh_ok("cork-analyze t.zst --csv out");
+    assert_near(TARGET("gain_pct", "rank=1"), 30, 0);
+    assert_near(TARGET("experiments", "rank=1"), 3, 0);
+}
+
+TEST(a_functions_time_is_that_of_all_its_lines) {
+    write_usual((struct synthetic){0});
+    sh_ok("cork-analyze t.zst --csv out");
+    assert_near(TARGET("time_pct", "target=func:work kind=function"), 90 + 40 + 58 + 20, 0);
 }
 
 TEST(with_no_marks_cpu_work_is_the_point) {
@@ -99,7 +151,7 @@ TEST(drift_between_experiments_changes_nothing) {
     }
     synthetic_end(&trace);
     sh_ok("cork-analyze t.zst --csv out");
-    assert_near(TARGET("slope_low", "target=app.c:3"), 0.58, 0);
+    assert_near(TARGET("slope", "target=app.c:3"), 0.58, 0);
     ck_assert(isnan(TARGET("slope", "target=app.c:1")));
 }
 
@@ -116,6 +168,7 @@ TEST(traces_are_pooled) {
     const char *report = sh_ok("cork-analyze t.zst t.zst --csv out");
     assert_near(TARGET("experiments", "target=app.c:3"), 30, 0);
     assert_near(TARGET("time_pct", "target=app.c:3"), 58, 0);
+    assert_has(report, "given twice");
     ck_assert_str_eq(report, sh_ok("cat t.zst t.zst | cork-analyze -"));
 }
 

@@ -13,7 +13,7 @@ TEST_EACH(the_header_is_clean_in_strict_builds_and_evaluates_arguments_once, COU
           dialects[_i]);
     sh_ok("./app && cork-record ./app");
     ck_assert_int_eq(count_of(sh_ok("cork-analyze --dump trace.zst"), "\"type\":\"visit\""),
-                     strstr(dialects[_i], "DISABLE") ? 0 : 4);
+                     strstr(dialects[_i], "DISABLE") ? 0 : 6);
 }
 
 TEST(the_agent_needs_only_libc_and_only_the_calls_on_its_list) {

@@ -32,6 +32,12 @@ TEST(requests_are_timed_across_threads) {
     assert_near(VISITS("request"), requests, 0);
     assert_between(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.3, 1);
     assert_between(TARGET("gain_pct", "metric=latency source=SERVE"), 15, 65);
+    double little = table_number("out/points.csv", "mean_latency_ms", "point=request");
+    assert_near(table_number("out/points.csv", "direct_mean_ms", "point=request"), little, little / 5);
+    /* In a closed loop, the two save the same time. */
+    double round_ms = 1000 / table_number("out/points.csv", "rate_per_s", "point=served");
+    assert_near(TARGET("gain_pct", "point=served source=SERVE") * round_ms / little,
+                TARGET("gain_pct", "point=request source=SERVE"), 12);
 }
 
 TEST(a_program_with_no_marks_gets_an_answer) {
@@ -92,13 +98,14 @@ TEST(the_report_needs_neither_the_binary_nor_the_sources) {
     assert_has(sh_ok("cork-analyze --dump trace.zst"), "\"int main(int argc, char **argv) {\",");
 }
 
-TEST_EACH(a_weak_result_says_why, 6) {
+TEST_EACH(a_weak_result_says_why, 7) {
     static const char *const cases[][2] = {
         {"$COMPILE -g0 $SOURCES/serial.c -o app; cork-record ./app 0.5", "Build with -g"},
         {"$COMPILE -s $SOURCES/serial.c -o app; cork-record ./app 0.5", "No debug information"},
         {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "dynamically linked"},
         {"cork-record --only '*.cc' $PROGRAMS/serial 0.5", "All samples are out of scope"},
         {"cork-record $PROGRAMS/serial 0.1", "too short"},
+        {"cork-record --warmup 9 $PROGRAMS/serial 0.3", "--warmup took"},
         {"cork-record sleep 0.7", "hardly ran"}};
     assert_has(sh_ok("%s && cork-analyze trace.zst | tr -s ' \\n' ' '", cases[_i][0]), cases[_i][1]);
 }

@@ -63,6 +63,7 @@ TEST(a_full_disk_does_not_change_the_status) {
     struct outcome outcome = sh("cork-record -o /dev/full sh -c 'exit 4'");
     ck_assert_int_eq(outcome.status, 4);
     assert_has(outcome.err, "No space left");
+    ck_assert_int_eq(count_of(outcome.err, "\n"), 1);
 }
 
 TEST(a_child_that_outlives_the_command_runs_on) {
@@ -78,7 +79,7 @@ TEST(the_program_outlives_a_killed_recorder_and_the_trace_reads) {
     assert_has(outcome.out, "barrier.c");
 }
 
-TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, 16) {
+TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, 19) {
     static const struct {
         const char *arguments;
         int status;
@@ -88,6 +89,9 @@ TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, 16)
                  {"-x touch ran", 125, "--help"},
                  {"--target a.c touch ran", 125, "FILE:LINE"},
                  {"--speedups 50,120 touch ran", 125, "1 to 100"},
+                 {"--speedups 25%x touch ran", 125, "1 to 100"},
+                 {"--target wait:slep touch ran", 125, "wait:sleep"},
+                 {"--kinds line,threads touch ran", 125, "functions and waits"},
                  {"--sampler fast touch ran", 125, "auto, perf or timer"},
                  {"--interval 0 touch ran", 125, "milliseconds"},
                  {"--label x touch ran", 125, "KEY=VALUE"},

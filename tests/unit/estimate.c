@@ -1,5 +1,6 @@
 /* The statistics, on data whose answers are known. */
 #include "analyze/estimate/curve.h"
+#include "analyze/estimate/histogram.h"
 #include "analyze/estimate/random.h"
 #include "tests/support/test.h"
 
@@ -126,4 +127,37 @@ TEST(a_gain_is_never_stated_beyond_the_speedups_that_ran) {
     curve_init(&curve, (struct effect[]){{25, 100, 90}, {25, 100, 90}, {25, 100, 90}}, 3);
     ck_assert_int_eq(curve.headline_speedup_pct, 25);
     assert_near(curve.best_gain_pct, 10, 1e-9);
+}
+
+TEST(the_winner_among_equals_keeps_an_honest_interval) {
+    enum { RUNS = 200, TARGETS = 8 };
+    int held = 0, held_unwidened = 0;
+    for (int run = 0; run < RUNS; run++) {
+        struct curve winner = {0};
+        for (int i = 0; i < TARGETS; i++) {
+            struct curve curve = curve_of((struct shape){0.1, 100, 0}, 12, 8);
+            if (!i || curve_cautious_gain_pct(&curve) > curve_cautious_gain_pct(&winner)) winner = curve;
+        }
+        held_unwidened += winner.headline_gain_pct.low <= 5 && 5 <= winner.headline_gain_pct.high;
+        curve_allow_for_bias(&winner, TARGETS - 1);
+        held += winner.headline_gain_pct.low <= 5 && 5 <= winner.headline_gain_pct.high;
+    }
+    ck_assert_int_lt(held_unwidened, RUNS * 90 / 100);
+    ck_assert_int_ge(held, RUNS * 92 / 100);
+}
+
+TEST(no_interval_passes_a_gain_of_100) {
+    struct curve curve;
+    curve_init(&curve, (struct effect[]){{50, 100, 90}, {50, 100, 40}}, 2);
+    curve_allow_for_bias(&curve, 0);
+    assert_near(curve.headline_gain_pct.high, 100, 0);
+}
+
+TEST(percentiles_are_right_to_a_part_in_a_hundred) {
+    struct histogram low = {0}, all = {0};
+    for (int value = 10000; value > 0; value--) histogram_add(value > 3000 ? &all : &low, value);
+    histogram_merge(&all, &low, 1);
+    assert_near(histogram_statistic(&all, STATISTIC_MEAN), 5000.5, 1e-6);
+    assert_near(histogram_statistic(&all, STATISTIC_P50), 5000, 50);
+    assert_near(histogram_statistic(&all, STATISTIC_P99), 9900, 99);
 }

@@ -1,4 +1,5 @@
 /* What the recorder chooses to try, and for how long. */
+#include "record/balance.h"
 #include "record/code/scope.h"
 #include "record/pace.h"
 #include "record/planner.h"
@@ -50,6 +51,8 @@ TEST(a_target_is_named_by_any_whole_suffix_of_its_path) {
     ck_assert(target_pattern_matches("main.c:7", "/src/app/main.c:7"));
     ck_assert(target_pattern_matches("./app/main.c:07", "/src/app/main.c:7"));
     ck_assert(target_pattern_matches("/src/app/main.c:7", "/src/app/main.c:7"));
+    ck_assert(target_pattern_matches("func:sort", "func:shop::Sorter::sort"));
+    ck_assert(!target_pattern_matches("func:sort", "func:qsort"));
     ck_assert(!target_pattern_matches("ain.c:7", "/src/app/main.c:7"));
     ck_assert(!target_pattern_matches("main.c:7", "/src/app/main.c:77"));
 }
@@ -67,4 +70,33 @@ TEST(system_code_is_out_of_scope_unless_chosen) {
     ck_assert(scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
     ck_assert(!scope_has_file(&scope, "/home/me/main.c"));
     ck_assert(!scope_has_file(&scope, "/home/me/vendor/zip.h"));
+}
+
+TEST(lines_get_most_of_the_experiments_and_other_kinds_some) {
+    struct planner planner = {.speedups = speedups, .speedup_count = 3};
+    for (enum target_kind kind = 0; kind < TARGET_KINDS; kind++)
+        planner_saw(&planner, 3 - kind, kind, SECOND / 2);
+    struct choice choice;
+    for (int i = 0; i < 40; i++) {
+        planner_choose(&planner, SECOND, &choice);
+        if (!i) ck_assert_uint_eq(choice.target, 3);
+    }
+    assert_between(planner.chosen[TARGET_LINE], 26, 34);
+    assert_between(planner.chosen[TARGET_WAIT], 3, 7);
+}
+
+TEST(a_draining_queue_shows_as_less_work_for_each_visit) {
+    struct balance balance = {0};
+    for (int i = 0; i < 50; i++)
+        ck_assert(!balance_is_off(&balance, (struct effect){50, 100, 70 + (i % 2 ? 3 : -3)},
+                                  (struct effect){50, 100, 70}));
+    balance = (struct balance){0};
+    ck_assert(balance_is_off(&balance, (struct effect){50, 100, 50}, (struct effect){50, 100, 66}));
+}
+
+TEST(an_experiment_is_made_to_fit_a_short_run) {
+    struct slice_lengths lengths = lengths_for(MILLISECOND, 1);
+    ck_assert_int_eq(slice_lengths_fit(&lengths, SECOND), 4);
+    ck_assert_int_eq(slice_lengths_fit(&lengths, 60 * MILLISECOND), 2);
+    assert_between(2 * (lengths.settle + lengths.measure), 45 * MILLISECOND, 59 * MILLISECOND);
 }

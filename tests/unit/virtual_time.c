@@ -222,3 +222,42 @@ TEST(a_baseline_slice_earns_nothing) {
     for (int i = 0; i < 30; i++) segment(400 * US, 0);
     ck_assert_int_eq(shm->top_credit, 0);
 }
+
+TEST(segments_that_a_sample_has_lengthened_stay_in_their_class) {
+    two_threads(1);
+    for (int i = 0; i < 30; i++) segment(i % 2 ? 500 * US : 530 * US, 0);
+    for (int length = 400; length < 700; length += 10) assert_time(segment(length * US, 0), length * US / 2);
+}
+
+TEST(an_unseen_wait_forgives_nothing_that_was_earned_after_it) {
+    two_threads(1);
+    earner->now = 2 * MS;
+    earn(400 * US);
+    earner->now = 4 * MS;
+    earn(500 * US);
+    credit_forgive_until(&other->account, 3 * MS, 3 * MS, 5 * MS);
+    ck_assert_int_eq(other->account.credit, 400 * US);
+}
+
+TEST(a_sleep_in_the_target_earns_by_its_length_and_is_promised_the_next_time) {
+    two_threads(0);
+    simulated_turn(earner);
+    simulated_block(2 * MS);
+    segment_earn_wait(&earner->segments, &earner->account, 2 * MS, earner->now);
+    ck_assert_int_eq(earner->account.credit, 1 * MS);
+    segment_promise_wait(&earner->segments, &earner->account, 6 * MS, earner->now);
+    assert_time(pay(other), 4 * MS);
+}
+
+TEST(time_lost_to_the_outside_counts_with_the_target_and_time_lost_to_the_tree_does_not) {
+    two_threads(0);
+    for (int i = 0; i < 30; i++) segment(400 * US, 0);
+    earner->now += 1 * MS;
+    assert_time(segment(400 * US, 0), 700 * US);
+
+    simulated_turn(other);
+    simulated_run(1 * MS, false);
+    work_done(&other->account.clock, other->now);
+    earner->now += 1 * MS;
+    assert_time(segment(400 * US, 0), 200 * US);
+}

@@ -1,0 +1,110 @@
+/* Every kind of wait, in real programs and across processes. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+
+#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
+#define TARGET_TEXT(column, filters) table_text("out/targets.csv", column, filters)
+#define ANALYZE "cork-analyze trace.zst --csv out"
+
+static const char *const ways[][2] = {{"rwlock", "lock"},     {"spinlock", "lock"},   {"c11", "lock"},
+                                      {"described", "lock"},  {"futex", "condition"}, {"signal", "condition"},
+                                      {"child", "condition"}, {"semaphore", "queue"}, {"pipe", "queue"},
+                                      {"eventfd", "queue"},   {"unix", "queue"},      {"tcp", "queue"},
+                                      {"udp", "queue"},       {"poll", "queue"},      {"select", "queue"},
+                                      {"epoll", "queue"},     {"stdio", "queue"}};
+
+TEST_EACH(a_wait_is_traced_to_its_waker_whose_lines_are_then_tried, COUNT_OF(ways)) {
+    const char *filter = must_format("target=wait:%s", ways[_i][1]);
+    sh_ok("cork-record --target wait:%s $PROGRAMS/meetings %s && " ANALYZE, ways[_i][1], ways[_i][0]);
+    assert_has(
+        TARGET_TEXT("waker_lines", filter),
+        sh_ok("grep -n 'SPIN(WAKERS' $SOURCES/meetings.c | awk -F: '{ printf \"meetings.c:%%d \", $1 }'"));
+    assert_between(TARGET("upper_bound_pct", filter), 1, 100);
+    ck_assert(isnan(TARGET("slope", filter)));
+    assert_has(sh_ok("cork-analyze --dump trace.zst | grep '\"type\":\"experiment\"'"), "meetings.c:");
+}
+
+TEST(a_pipe_from_outside_the_tree_is_io_and_one_inside_is_a_queue) {
+    const char *waits = "cork-analyze --dump trace.zst | grep '\"type\":\"wait\"'";
+    assert_has(sh_ok("(sleep 1; echo) | cork-record cat; %s", waits), "\"kind\":\"io\"");
+    assert_has(sh_ok("cork-record sh -c '(sleep 1; echo) | cat'; %s", waits), "\"kind\":\"queue\"");
+}
+
+TEST_EACH(a_sleep_is_a_target_by_line_function_or_kind, 3) {
+    const char *targets[] = {"sleeper.c:$(grep -n 'usleep(' $SOURCES/sleeper.c | cut -d: -f1)", "func:rest",
+                             "wait:sleep"};
+    sh_ok("cork-record --target %s --speedups 50 $PROGRAMS/sleeper 2 && " ANALYZE, targets[_i]);
+    assert_between(TARGET("gain_pct", "rank=1"), 15, 50);
+    assert_between(TARGET("time_pct", "rank=1"), 35, 90);
+    ck_assert_str_eq(TARGET_TEXT("kind", "rank=1"), ((const char *[]){"line", "function", "wait"}[_i]));
+}
+
+TEST(all_kinds_are_tried_unless_some_are_chosen) {
+    assert_has(sh_ok("cork-record $PROGRAMS/sleeper 4 && " ANALYZE), " 1. sleeper.c:");
+    assert_has(read_file("out/curves.csv"), "func:rest,function");
+    assert_has(read_file("out/curves.csv"), "wait:sleep,wait");
+    sh_ok("cork-record --kinds waits $PROGRAMS/sleeper 0.7 && " ANALYZE);
+    assert_lacks(read_file("out/targets.csv"), "sleeper.c");
+}
+
+TEST(a_library_function_is_a_target_with_its_callees_from_symbols_alone) {
+    sh_ok("$COMPILE -g0 $SOURCES/library_call.c -o app && cork-record --target func:snprintf --speedups 50 "
+          "./app 2 && " ANALYZE);
+    assert_between(TARGET("gain_pct", "target=func:snprintf"), 25, 65);
+}
+
+TEST(pacing_by_the_clock_is_said_beside_the_gain) {
+    assert_has(sh_ok("cork-record $PROGRAMS/sleeper 1.5 paced && " ANALYZE), "! it paces itself");
+}
+
+TEST(a_spin_wait_is_known_and_is_not_work) {
+    sh_ok("cork-record --target func:await --target func:main $PROGRAMS/spinner 2 && " ANALYZE
+          " && cork-analyze --dump trace.zst > dump");
+    double spinning = sh_number("grep -c '\"type\":\"sample\",\"thread\":2,.*\"flags\":[4-7]' dump");
+    assert_between(spinning / sh_number("grep -c '\"type\":\"sample\",\"thread\":2,' dump"), 0.4, 1);
+    ck_assert_str_eq(sh("grep '\"type\":\"sample\",\"thread\":1,.*\"flags\":[4-7]' dump").out, "");
+}
+
+TEST(threads_far_shorter_than_the_period_get_their_share_of_samples) {
+    double used_ms = sh_number("cork-record --no-experiments $PROGRAMS/short_threads");
+    assert_between(sh_number("zstd -dc trace.zst | $PYTHON $ROOT/tests/read_trace.py | grep -c brief"),
+                   used_ms / 2, used_ms * 2);
+}
+
+TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
+    sh_ok("printf 'all: $(shell seq 300)\\n%%%%:\\n\\t@$(PROGRAMS)/serial 0.01 > /dev/null\\nMakefile: ;\\n' "
+          "| sed 's/%%%%/%%/' > Makefile");
+    sh_ok("MAKEFLAGS= cork-record --processes 'ser*' --kinds lines make -j2 && " ANALYZE);
+    ck_assert_int_eq(count_of(read_file("out/targets.csv"), "SPIN(MOST)"), 1);
+    assert_between(TARGET("slope", "source=MOST"), 0.1, 1.3);
+}
+
+TEST(other_programs_give_no_targets_and_no_work) {
+    sh_ok(
+        "cork-record --processes serial sh -c '$PROGRAMS/library_call 0.7; $PROGRAMS/serial 0.3' && " ANALYZE
+        " --point cpu-work");
+    assert_lacks(read_file("out/targets.csv"), "library_call");
+    assert_between(table_number("out/points.csv", "visits", ""), 1, 400);
+    assert_has(sh("cork-record --processes typo true").err, "No program matched");
+}
+
+TEST(wait_children_records_a_daemon_to_its_end) {
+    struct outcome outcome =
+        sh("cork-record --wait-children sh -c '(setsid $PROGRAMS/serial 0.6 > rounds &); exit 5'");
+    ck_assert_int_eq(outcome.status, 5);
+    sh_ok(ANALYZE);
+    assert_near(table_number("out/points.csv", "visits", "point=round"), strtod(read_file("rounds"), NULL),
+                0);
+}
+
+TEST(the_slowdown_budget_is_kept_by_running_fewer_experiments) {
+    sh_ok("cork-record --max-slowdown 10 --speedups 80 $PROGRAMS/serial 3 && " ANALYZE);
+    assert_between(sh_number("awk -F, '{ delay += $11 } END { print delay }' out/experiments.csv"), 1, 330);
+}
+
+TEST(short_runs_hold_experiments_when_repeated) {
+    sh_ok("cork-record --repeat 30 --kinds lines $PROGRAMS/serial 0.08 && " ANALYZE);
+    assert_between(TARGET("experiments", "source=MOST"), 3, 100);
+}
