@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+const char caveat_of_phase[] = "it runs in part of the run; this is the whole run's gain";
+
 static bool is_about(const struct profile_row *row, struct measure measure) {
     return row->point == measure.point && row->metric == measure.metric;
 }
@@ -55,7 +57,8 @@ static double whole_run_factor(const struct finding *finding, const experiment_v
     double variance = fmax(shares.squares / fmax(shares.count - 1, 1) / shares.count,
                            2 * fmax(share, overall) * MILLISECOND / elapsed);
     bool differs = fabs(share - overall) > fmax(3 * sqrt(variance), overall / 6);
-    return differs ? fmin(overall / share, 2) : 1;
+    /* Even a target that fills its thread can save no more than all the time. */
+    return differs ? fmin(fmin(overall, fmax(share, 1)) / share, 2) : 1;
 }
 
 static void add_percentiles(struct finding *finding, const struct profile *profile, struct measure measure,
@@ -88,14 +91,14 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
     vec_each (each, &used) {
         struct effect effect;
         if (!experiment_effect(profile, *each, measure, &effect)) continue;
-        effect.sped_up = effect.baseline - factor * (effect.baseline - effect.sped_up);
+        effect.sped_up = fmax(effect.baseline - factor * (effect.baseline - effect.sped_up), 0);
         vec_push(&effects, effect);
     }
     if (effects.count) curve_init(&finding->curve, effects.items, effects.count);
     vec_each (level, &finding->curve.levels)
         add_percentiles(finding, profile, measure, &used, level->speedup_pct);
 
-    if (factor != 1) finding->caveat = "it runs in part of the run; this is the whole run's gain";
+    if (factor != 1) finding->caveat = caveat_of_phase;
     if (!settled) finding->caveat = "queues had not settled, so this may not last; record for longer";
     vec_deinit(&effects);
     vec_deinit(&used);

@@ -29,6 +29,9 @@ struct finding {
     struct waker_line waker_lines[WAKER_LINES];
 };
 
+/* The mildest caveat, which any other replaces. */
+extern const char caveat_of_phase[];
+
 /* Which readings a finding is about. */
 struct measure {
     uint32_t point;

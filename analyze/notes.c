@@ -29,7 +29,7 @@ static bool explain_samples(struct report *report) {
              profile->samples_with_target ? "Most" : "All");
     else if (profile->samples_with_line < profile->samples_with_target / 2)
         NOTE(report, "Most of the time is in code with no debug information, so it is shown by function. "
-                     "Build that code with -g.");
+                     "Build that code with -g, or leave its programs out with --processes.");
     return profile->samples_with_target || profile->samples < FEW_SAMPLES;
 }
 
@@ -52,7 +52,7 @@ static void explain_experiments(struct report *report) {
     else if (report->experiments < FEW_EXPERIMENTS && profile->origin.max_slowdown_pct)
         NOTE(report,
              "The run was too short for --max-slowdown %" PRId64
-             " to allow many experiments. Raise it, or record for longer.",
+             " to allow enough experiments. Raise it, or record for longer.",
              profile->origin.max_slowdown_pct);
     else if (report->experiments < FEW_EXPERIMENTS && profile->runs > FEW_EXPERIMENTS)
         NOTE(report, "Each run was too short to hold an experiment. Give the command 30 ms of work or more, "
@@ -72,7 +72,8 @@ static void explain_experiments(struct report *report) {
 /* Puts a doubt beside each of the section's gains that has none of its own. */
 static void doubt(const struct section *section, const char *caveat) {
     vec_each (finding, &section->findings)
-        if (finding->curve.experiments && !*finding->caveat) finding->caveat = caveat;
+        if (finding->curve.experiments && (!*finding->caveat || finding->caveat == caveat_of_phase))
+            finding->caveat = caveat;
 }
 
 static bool queue_grows(const struct profile_point *point, const struct section *section) {

@@ -123,14 +123,19 @@ static void take_wait(struct replayer *replayer, const struct trace_wait *wait) 
     replayer->profile->outside_peer_waits += (wait->flags & WAIT_FOR_OUTSIDE_PEER) != 0;
     uint32_t kind = definitions_wait_stack(&replayer->definitions, (enum wait_kind)wait->kind);
     timeline_spend(&replayer->timeline, kind, wait->time, wait->duration);
-    if (wait_is_outside(wait->kind))
-        timeline_spend(&replayer->timeline,
-                       definitions_find(&replayer->definitions, TRACE_STACK, wait->stack), wait->time,
-                       wait->duration);
-    else if (wait->waker)
+    if (wait->waker)
         vec_push(&replayer->wakers.waits,
                  (struct woken_wait){wait->waker, wait->time - wait->duration, wait->time,
                                      stacks_owner(&replayer->stacks, kind)});
+    if (!wait_is_outside(wait->kind)) return;
+
+    /* It is its line's time as much as a sample is. */
+    uint32_t stack = definitions_find(&replayer->definitions, TRACE_STACK, wait->stack),
+             owner = stacks_owner(&replayer->stacks, stack);
+    timeline_spend(&replayer->timeline, stack, wait->time, wait->duration);
+    if (owner)
+        vec_push(&replayer->wakers.samples,
+                 (struct waker_sample){wait->thread, wait->time, wait->duration, owner});
 }
 
 static void take_request_mark(struct replayer *replayer, const struct trace_visit *visit) {

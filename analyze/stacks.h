@@ -24,7 +24,7 @@ struct stacks {
 uint32_t stacks_push(struct stacks *stacks, uint32_t outer, uint32_t function, uint32_t line);
 
 static inline uint32_t stacks_owner(const struct stacks *stacks, uint32_t stack) {
-    return stack ? stacks->all.items[stack].owner : 0;
+    return stack < stacks->all.count ? stacks->all.items[stack].owner : 0;
 }
 
 /* Whether speeding the target up would shorten time in this stack. */

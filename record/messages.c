@@ -33,7 +33,7 @@ static void write_note(struct session *session, const char *code, const char *te
 static void note_unseen_target(struct session *session, const char *pattern) {
     const struct targets *targets = &session->experimenter.scout.targets;
     struct spelling spelling = {.word = path_base_name(pattern)};
-    for (uint32_t id = 1; id < targets->all.count; id++)
+    for (uint32_t id = 1; id < targets->all.count && !text_starts_with(pattern, WAIT_PREFIX); id++)
         spelling_offer(&spelling, path_base_name(targets_name(targets, id)));
     AUTO_FREE char *advice = spelling.best ? must_format("Did you mean %s?", spelling.best)
                                            : must_copy("Check its spelling, or leave --target out.");

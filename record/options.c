@@ -69,19 +69,18 @@ static bool accept_speedups(struct options *options, const char *value, struct e
 
 static bool accept_kinds(struct options *options, const char *value, struct error *error) {
     AUTO_FREE char *list = must_copy(value);
+    bool any = false;
     options->kinds = value;
     memset(options->tries_kind, 0, sizeof options->tries_kind);
     for (char *rest = list, *word; (word = strsep(&rest, ","));) {
         if (*word && word[strlen(word) - 1] == 's') word[strlen(word) - 1] = '\0';
         enum target_kind kind = 0;
         while (kind < TARGET_KINDS && strcmp(word, target_kind_names[kind]) != 0) kind++;
-        /* A program with no scopes has no such targets, so asking for them is no mistake. */
-        if (kind < TARGET_KINDS)
-            options->tries_kind[kind] = true;
-        else if (strcmp(word, "scope") != 0)
+        if (kind == TARGET_KINDS && strcmp(word, "scope") != 0)
             return fail(error, "any of lines, functions and waits, joined with commas");
+        if (kind < TARGET_KINDS) any = options->tries_kind[kind] = true;
     }
-    return true;
+    return any || fail(error, "at least one of lines, functions and waits");
 }
 
 static bool accept(void *context, size_t index, const char *value, struct error *error) {

@@ -33,9 +33,11 @@ void pace_visit(struct pace *pace, const struct trace_visit *visit) {
 
 void pace_latency(struct pace *pace, uint32_t point, struct reading reading) {
     if (reading.units <= 0 || reading.virtual_span <= 0) return;
-    /* The longer a queue, the more of its own latencies it takes to settle. */
-    double in_flight = fmin(fmax(reading.time / reading.virtual_span, 0), 4);
-    int64_t latest = (int64_t)fmin(fmax(3 * in_flight * reading.time / reading.units, 0), LONGEST_QUEUE_TIME);
+    /* The longer a queue, the more of its own latencies it takes to settle. One request in flight is no
+     * queue. */
+    double queued = fmin(fmax(reading.time / reading.virtual_span - 1, 0), 2);
+    int64_t latest =
+        (int64_t)fmin(fmax((1 + 12 * queued) * reading.time / reading.units, 0), LONGEST_QUEUE_TIME);
     int64_t *mean = &vec_at(&pace->points, point)->queue_time;
     *mean += (latest - *mean) / 4;
 }

@@ -41,7 +41,10 @@ void planner_learn(struct planner *planner, uint32_t target, struct effect effec
 static double promise_of(const struct candidate *candidate, int64_t elapsed) {
     double by_share = HEADLINE_SPEEDUP_PCT * fmin(candidate->time / (double)elapsed, 1);
     if (candidate->fitted < JUDGED_AFTER) return by_share;
-    return fmax(fmin(candidate->hopeful, fmax(by_share, candidate->cautious)), by_share / 20);
+    /* A hot line is worth trying until it can be called worthless. */
+    bool is_unsure = candidate->cautious <= 0 && candidate->hopeful - candidate->cautious > by_share / 5;
+    return fmax(fmin(candidate->hopeful, fmax(by_share, candidate->cautious)),
+                by_share / (is_unsure ? 4 : 20));
 }
 
 struct contender {

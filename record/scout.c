@@ -74,7 +74,7 @@ void scout_wait(struct scout *scout, const struct trace_wait *wait) {
     if (!wait->waker) return;
     struct scouted_thread *waker = vec_at(&scout->threads, (size_t)wait->waker);
     waker->met_at = wait->time;
-    /* A wait for another thread gets shorter only by that thread's lines, so those stand in for it. */
-    bool lines_left_out = scout->options->targets.count || !scout->options->tries_kind[TARGET_LINE];
-    if (wanted && lines_left_out && waker->last_owner) offer(scout, waker->last_owner, wait->duration);
+    /* A wait for another thread gets shorter only by that thread's lines, so naming it tries those. */
+    if (wanted && scout->options->targets.count && waker->last_owner)
+        offer(scout, waker->last_owner, wait->duration);
 }

@@ -21,6 +21,7 @@ struct page {
     FILE *out;
     struct advice_style style;
     size_t rows;
+    bool has_shown_blocked_time; /* it is the same for every point */
 };
 
 /* Prints one row, cut to fit, and frees the text. */
@@ -186,8 +187,8 @@ static size_t print_other_kinds(struct page *page, const struct section *section
     for (size_t i = first; i < section->findings.count; i++) {
         const struct finding *finding = &section->findings.items[i];
         enum target_kind kind = finding->target->kind;
-        bool is_blocked_time =
-            finding->target->is_ended_by_thread && (page->style.limit || finding->time_pct >= HOT_PCT);
+        bool is_blocked_time = finding->target->is_ended_by_thread && !page->has_shown_blocked_time &&
+                               (page->style.limit || finding->time_pct >= HOT_PCT);
         bool is_news = page->style.limit ? finding->curve.experiments > 0 : finding->verdict == VERDICT_HELPS;
         if (is_blocked_time
                 ? blocked == limit
@@ -198,6 +199,7 @@ static size_t print_other_kinds(struct page *page, const struct section *section
         (is_blocked_time ? print_blocked_time : print_brief)(page, finding);
         ++*(is_blocked_time ? &blocked : &shown[kind]);
     }
+    page->has_shown_blocked_time = true;
     return blocked + shown[TARGET_FUNCTION] + shown[TARGET_WAIT];
 }
 
@@ -245,5 +247,5 @@ void advice_print(FILE *out, const struct report *report, struct advice_style st
         print_report(&trial, report, limit);
         if (trial.rows <= SCREEN_ROWS) break;
     }
-    print_report(&(struct page){out, style, 0}, report, limit);
+    print_report(&(struct page){.out = out, .style = style}, report, limit);
 }

@@ -29,7 +29,7 @@ static void write_outline(FILE *script, const char *name, const struct histogram
 static void write_series(const struct chart *chart, const char *name, const char *label,
                          const struct histogram *histogram, const char *colour) {
     AUTO_FREE char *percentiles = wording_percentiles_ms(histogram);
-    AUTO_FREE char *title = must_format("%s: %s", label, percentiles);
+    AUTO_FREE char *title = must_format("%s: %s, over %.0f requests", label, percentiles, histogram->count);
     fprintf(chart->script,
             "$%s with filledcurves y=0 fillstyle transparent solid 0.55 noborder linecolor rgb '%s' title ",
             name, colour);
@@ -64,10 +64,11 @@ void chart_latency(const struct chart *chart) {
           "set grid linetype 1 linecolor rgb '" CHART_GRID "'\n"
           "set key at screen 0.09, 0.82 left top reverse Left samplen 2 textcolor rgb '" CHART_INK "'\n"
           "set xlabel 'milliseconds' textcolor rgb '" CHART_INK
-          "'; set ylabel 'requests' textcolor rgb '" CHART_INK "'\n"
+          "'; set ylabel 'requests' offset -1, 0 textcolor rgb '" CHART_INK "'\n"
           "plot ",
           chart->script);
-    write_series(chart, "plain", "as it is", plain, chart_colour(VERDICT_UNSURE));
+    write_series(chart, "plain", gains ? "as it is, in the same experiments" : "as it is", plain,
+                 chart_colour(VERDICT_UNSURE));
     if (gains) {
         AUTO_FREE char *label = must_format("%.40s %d%% faster", top->label, gains->speedup_pct);
         fputs(", ", chart->script);

@@ -63,8 +63,10 @@ static void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_
 
 static void begin_described_wait(const struct wrapper_frame *caller) {
     struct wait wait = wait_begin(caller, WAIT_LOCK);
+    if (!wait.thread) return;
     wait_spins(&wait);
-    if (wait.thread) wait.thread->described_wait = wait;
+    wait.thread->described_wait = wait;
+    wait.thread->waiting_frame = 0; /* it outlasts this call */
 }
 
 static void end_described_wait(const struct wrapper_frame *caller, const void *object) {
@@ -75,11 +77,19 @@ static void end_described_wait(const struct wrapper_frame *caller, const void *o
     wait_end(&wait, stamp_at(object), ENDED_INSIDE);
 }
 
+/* An early return or an exception has skipped its end. */
+static void abandon_described_wait(struct thread *thread) {
+    thread->described_wait.thread = NULL;
+    thread->account.clock.waiting = thread->spin.declared = false;
+}
+
 EXPORT void cork_mark_v1(int kind, const void *subject, uint64_t value);
 
 void cork_mark_v1(int kind, const void *subject, uint64_t value) {
     if (!attach()) return;
     if (!this_thread) attach_stranger();
+    if (this_thread && this_thread->described_wait.thread && kind != CORK_WAIT_END_ && kind != CORK_WAKE_)
+        abandon_described_wait(this_thread);
     uintptr_t site = CALLER->return_address;
     switch (kind) {
     case CORK_PROGRESS_: visit(site, subject, MARK_PROGRESS, 0, (int64_t)value); break;

@@ -83,7 +83,9 @@ void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
         if (!thread->busy) timers_stop(&thread->timers);
         return;
     }
-    bool in_kernel;
+    /* A frame's own code runs with the stack pointer at it or below. */
+    thread_seen_at(thread, registers_of_context(context).sp - 1);
+    bool in_kernel, lent = thread->lent;
     int64_t weight = timers_weigh(&thread->timers, signal, now, &in_kernel);
     /* A signal that lands in the agent stands for the agent's time, which is not the program's. */
     bool is_probe = timers_is_probe(&thread->timers, signal), wants_probe = false;
@@ -98,5 +100,6 @@ void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
             LOAD(shm->plan.experiment) && !thread->account.clock.waiting && (thread->spin.streak || is_due);
         thread_leave(thread);
     }
+    thread->lent = lent; /* the vfork may be still to come */
     timers_rearm(&thread->timers, signal, now > start, wants_probe, now);
 }

@@ -73,6 +73,7 @@ static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind
     if (LOAD(shm->plan.speedup_pct))
         segment_promise_wait(&thread->segments, &thread->account, asked_for, wait.since);
     thread->account.clock.waiting = true;
+    thread->waiting_frame = (uintptr_t)(caller + 1);
     thread_leave(thread);
     return wait;
 }
@@ -162,6 +163,7 @@ void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unsta
     int64_t now = host_now(),
             blocked = thread->spin.declared ? time_spun(wait, now) : time_blocked(wait, otherwise, now);
     account->clock.waiting = false;
+    thread->waiting_frame = 0;
     account->promise = 0;
 
     bool stamped = stamp_take(account, stamp, wait->since, now);

@@ -56,7 +56,7 @@ void thread_report_name(struct thread *thread) {
 }
 
 void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
-    thread->busy = true;
+    thread->busy = UINTPTR_MAX;
     this_thread = thread;
     thread->account.tid = (int32_t)raw_syscall(SYS_gettid);
     thread->stack = stack;
@@ -95,7 +95,7 @@ void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, i
 void thread_end(void) {
     struct thread *thread = this_thread;
     if (!thread || thread->busy || !thread_take_back(thread)) return;
-    thread->busy = true;
+    thread->busy = UINTPTR_MAX;
     timers_stop(&thread->timers);
     /* A sample with no weight and no stack, so that the work of short threads is counted too. */
     thread->scratch.event = (struct shm_event){.size = offsetof(struct shm_stack_event, stack)};

@@ -29,7 +29,9 @@ struct wait {
 
 struct thread {
     struct account account;
-    volatile bool busy; /* in the agent, which a signal handler must then stay out of */
+    /* The frames at which it entered the agent, which a signal handler must then stay out of, and a wrapped
+     * wait. 0 when it is not in one. */
+    volatile uintptr_t busy, waiting_frame;
 
     /* Meetings that come faster than this thread can afford to time do not end a segment. */
     bool hurried;
@@ -56,19 +58,32 @@ extern bool process_ignored; /* --processes does not name this program */
 /* Returns false in the child of a vfork. */
 bool thread_take_back(struct thread *thread);
 
+/* Tells the agent where the stack pointer is. If that is outside a frame that the thread seemed to be in, a
+ * signal handler has jumped out of it. */
+static inline void thread_seen_at(struct thread *thread, uintptr_t sp) {
+    if (sp >= thread->stack.high || sp < thread->stack.low) return;
+    if (thread->busy >= thread->stack.low && sp >= thread->busy) thread->busy = 0;
+    if (thread->waiting_frame && sp > thread->waiting_frame) {
+        thread->waiting_frame = 0;
+        thread->account.clock.waiting = thread->spin.declared = false;
+    }
+}
+
 /* The calling thread, now busy; or NULL if the agent should stay out of this call. */
-static inline struct thread *thread_enter(void) {
+__attribute__((always_inline)) static inline struct thread *thread_enter(void) {
     struct thread *thread = this_thread;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (thread && thread->busy) thread_seen_at(thread, frame);
     if (!thread || thread->busy || LOAD(shm->closed) || (thread->lent && !thread_take_back(thread)))
         return NULL;
-    thread->busy = true;
+    thread->busy = frame;
     atomic_signal_fence(memory_order_seq_cst);
     return thread;
 }
 
 static inline void thread_leave(struct thread *thread) {
     atomic_signal_fence(memory_order_seq_cst);
-    thread->busy = false;
+    thread->busy = 0;
 }
 
 /* Reserves state for a thread that has this credit. NULL if there are too many threads. */

@@ -55,14 +55,20 @@ static void swap_programs_action(const struct sigaction *action, struct sigactio
     if (old) *old = replaced;
 }
 
+/* A child of vfork has actions of its own, but its parent's memory. */
+static bool is_shared(int number) {
+    return number == SAMPLE_SIGNAL && taken_over &&
+           (!this_thread || !this_thread->lent || thread_take_back(this_thread));
+}
+
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    if (number != SAMPLE_SIGNAL || !taken_over) return REAL(sigaction)(number, action, old);
+    if (!is_shared(number)) return REAL(sigaction)(number, action, old);
     swap_programs_action(action, old);
     return 0;
 }
 
 EXPORT sighandler_t signal(int number, sighandler_t handler) {
-    if (number != SAMPLE_SIGNAL || !taken_over || handler == SIG_ERR) return REAL(signal)(number, handler);
+    if (!is_shared(number) || handler == SIG_ERR) return REAL(signal)(number, handler);
     struct sigaction old;
     swap_programs_action(&(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old);
     return old.sa_handler;

@@ -108,3 +108,8 @@ TEST(short_runs_hold_experiments_when_repeated) {
     sh_ok("cork-record --repeat 30 --kinds lines $PROGRAMS/serial 0.08 && " ANALYZE);
     assert_between(TARGET("experiments", "source=MOST"), 3, 100);
 }
+
+TEST(a_wait_that_is_left_by_a_jump_or_never_ended_spoils_nothing) {
+    sh_ok("cork-record $PROGRAMS/jumper 1.5 && " ANALYZE);
+    assert_between(TARGET("slope", "source=AFTERWARDS"), 0.6, 1.3);
+}

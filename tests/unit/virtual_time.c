@@ -226,7 +226,7 @@ TEST(a_baseline_slice_earns_nothing) {
 TEST(segments_that_a_sample_has_lengthened_stay_in_their_class) {
     two_threads(1);
     for (int i = 0; i < 30; i++) segment(i % 2 ? 500 * US : 530 * US, 0);
-    for (int length = 400; length < 700; length += 10) assert_time(segment(length * US, 0), length * US / 2);
+    for (int length = 400; length < 700; length += 10) assert_time(segment(length * US, 0), length * 500);
 }
 
 TEST(an_unseen_wait_forgives_nothing_that_was_earned_after_it) {
