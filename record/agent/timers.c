@@ -6,7 +6,8 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
-#define SHORTEST_PERIOD (10 * MICROSECOND) /* the kernel allows none shorter */
+#define SHORTEST_PERIOD (10 * MICROSECOND)   /* the kernel allows none shorter */
+#define MOST_SAMPLE_COST (100 * MICROSECOND) /* a later one was held up by something else */
 #define PROBE_PERIOD (80 * MICROSECOND)
 enum { TIMER_TAG = 0x636f726b, USUAL_FD_LIMIT = 1024, MAX_FD = 8192 };
 
@@ -147,7 +148,11 @@ int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now
     *in_kernel = false;
     /* A signal that comes too soon was raised while the last handler was still pausing. */
     bool too_soon = now - timers->armed_at < timers->armed_for / 2;
-    if (signal->si_code != SI_TIMER) return too_soon || timers->after_probe ? 0 : shm->sample_period;
+    if (signal->si_code != SI_TIMER) {
+        int64_t late = now - timers->armed_at - timers->armed_for;
+        if (late >= 0 && late < MOST_SAMPLE_COST) timers->sample_cost += (late - timers->sample_cost) / 8;
+        return too_soon || timers->after_probe ? 0 : shm->sample_period;
+    }
 
     /* With no word from perf for many periods of this thread's running, the program has closed it. */
     if (timers->perf_fd >= 0 && now - timers->armed_at > 16 * shm->sample_period &&

@@ -17,6 +17,7 @@ struct timers {
     int perf_fd, timer; /* or -1 */
     uint64_t perf_id, random;
     int64_t armed_at, armed_for;
+    int64_t sample_cost; /* a running mean of what a sample adds to its period, and so to the target's time */
     int64_t after_probe; /* if the next signal is only a probe: how long from that to the sample */
     int64_t tick_cpu_time, tick_kernel_time; /* at the last tick */
 };
