@@ -86,7 +86,8 @@ struct shm_plan {
 struct shm_cpu {
     alignas(SHM_CACHE_LINE) _Atomic int64_t credit;
     _Atomic uint32_t holder;
-    _Atomic int32_t last_seen; /* the last thread of the tree to look at its work clock here */
+    _Atomic int32_t last_seen;  /* the last thread of the tree that is known to have run here */
+    _Atomic int64_t changed_at; /* when that last changed */
 };
 
 struct shm_stamp {

@@ -34,16 +34,17 @@ static void raise_top(int64_t credit, int64_t now) {
     }
 }
 
-static void hold_cpu(const struct account *account, struct shm_cpu *cpu) {
+static void hold_cpu(const struct account *account, struct shm_cpu *cpu, int64_t now) {
     STORE(cpu->credit, without_overshoot(account));
     STORE(cpu->holder, (uint32_t)account->tid);
+    work_seen_on(&account->clock, cpu, now);
 }
 
 void credit_earn(struct account *account, int64_t amount, enum delay_cause cause, int64_t now) {
     if (!amount) return;
     raise_top(without_overshoot(account) + amount + account->promise, now);
     account->credit += amount;
-    if (cause != CAUSE_OUTSIDE) hold_cpu(account, &shm->cpus[host_cpu()]);
+    if (cause != CAUSE_OUTSIDE) hold_cpu(account, &shm->cpus[host_cpu()], now);
     report(account, DELAY_EARNED, cause, amount, now);
 }
 
@@ -91,7 +92,7 @@ void credit_catch_up(struct account *account, int64_t now) {
         credit_set(account, credit, CAUSE_CPU, now);
         raise_top(credit + account->promise, now);
     }
-    hold_cpu(account, cpu);
+    hold_cpu(account, cpu, now);
 }
 
 static bool must_stop(struct account *account, int64_t paused, int64_t now) {
@@ -102,8 +103,9 @@ static bool must_stop(struct account *account, int64_t paused, int64_t now) {
 
 int64_t credit_pay(struct account *account, enum delay_cause cause, int64_t now) {
     if (!credit_in_debt(account)) return now;
-    credit_catch_up(account, now);
     work_done(&account->clock, now);
+    now = host_now();
+    credit_catch_up(account, now);
 
     int64_t start = now, paid = 0, goal = cause == CAUSE_SAMPLE ? LOAD(shm->top_credit) : INT64_MAX;
     struct shm_cpu *cpu = &shm->cpus[host_cpu()];
@@ -122,7 +124,7 @@ int64_t credit_pay(struct account *account, enum delay_cause cause, int64_t now)
             credit_catch_up(account, now);
             cpu = &shm->cpus[host_cpu()];
         }
-        hold_cpu(account, cpu);
+        hold_cpu(account, cpu, now);
     }
     work_paused(&account->clock, now - start);
     report(account, DELAY_PAID, cause, paid, now);

@@ -23,6 +23,7 @@ static int64_t arrive(struct thread *thread, uintptr_t site, bool ends_segment, 
     if (ends_segment && LOAD(shm->plan.experiment)) {
         sync_forgive_unseen(thread, now);
         segment_turn(&thread->segments, &thread->account, site, now);
+        now = host_now(); /* the thread is often preempted in there */
     } else {
         thread->account.promise = 0;
     }

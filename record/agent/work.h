@@ -13,13 +13,15 @@ struct work_clock {
     int64_t times_blocked, known_blocks; /* the kernel's count when last asked, and how many more were seen */
     int64_t stolen;                      /* time lost to other programs or to the hypervisor, in all */
     int32_t tid;
-    unsigned cpu;
     volatile bool waiting; /* in a wrapped call that may block */
     int64_t unseen_wait;   /* found so far; whoever acts on it clears it */
 };
 
 void work_start(struct work_clock *clock, int32_t tid);
 int64_t work_done(struct work_clock *clock, int64_t now);
+
+/* Notes that the thread is on this CPU. */
+void work_seen_on(const struct work_clock *clock, struct shm_cpu *cpu, int64_t now);
 
 /* Tell the clock about a pause (after calling work_done at its start), or a wait. */
 void work_paused(struct work_clock *clock, int64_t duration);

@@ -261,3 +261,16 @@ TEST(time_lost_to_the_outside_counts_with_the_target_and_time_lost_to_the_tree_d
     earner->now += 1 * MS;
     assert_time(segment(400 * US, 0), 200 * US);
 }
+
+TEST(time_lost_to_a_neighbours_pause_is_not_stolen) {
+    two_threads(0);
+    shm->top_credit = 50 * US;
+    simulated_turn(earner);
+    simulated_run(200 * US, false);
+    work_done(&earner->account.clock, earner->now);
+    pay(other);
+    simulated_turn(earner);
+    earner->now += 1 * MS;
+    work_done(&earner->account.clock, earner->now);
+    ck_assert_int_eq(earner->account.clock.stolen, 0);
+}
