@@ -21,6 +21,7 @@ static void earn(int64_t amount) {
     simulated_turn(other);
 }
 
+/* How long paying took. Finding that a debt is forgiven takes one reading of the clock. */
 static int64_t pay(struct simulated_thread *thread) {
     simulated_turn(thread);
     int64_t before = thread->now;
@@ -93,7 +94,7 @@ TEST(a_barrier_opens_at_the_latest_virtual_time) {
 TEST(a_cpu_carries_credit_to_the_next_thread_on_it) {
     two_threads(0);
     earn(500 * US);
-    ck_assert_int_eq(pay(other), 0);
+    ck_assert_int_eq(pay(other), SIMULATED_TICK);
     ck_assert_int_eq(simulated_delays(other, DELAY_FORGIVEN, CAUSE_CPU), 500 * US);
 }
 
@@ -102,7 +103,7 @@ TEST(one_pause_serves_all_the_threads_that_share_its_cpu) {
     earn(500 * US);
     struct simulated_thread *neighbour = simulated_thread_create(1);
     assert_time(pay(other), 500 * US);
-    ck_assert_int_eq(pay(neighbour), 0);
+    ck_assert_int_eq(pay(neighbour), SIMULATED_TICK);
 }
 
 TEST(after_an_outside_wait_a_thread_pays_asleep_even_on_the_earners_cpu) {
@@ -141,7 +142,7 @@ TEST(nobody_pauses_once_the_recorder_is_gone) {
     two_threads(1);
     earn(5 * MS);
     shm->closed = true;
-    ck_assert_int_eq(pay(other), 0);
+    ck_assert_int_eq(pay(other), SIMULATED_TICK);
 }
 
 TEST(time_off_the_cpu_is_an_unseen_wait_only_if_the_thread_blocked) {
