@@ -69,7 +69,8 @@ def measure(cases: list[Case], args: argparse.Namespace, folder: Path) -> list[R
             row = Result(case.source.parent.name, case.name, pct, *reals[pct],
                          *cork.get(pct, Prediction(nan, nan, nan)), coz.get(pct, nan))
             print(f"{row.case:18}{pct:7}%{row.real:8.1f} ±{row.real_error:4.1f}{row.cork:8.1f}"
-                  f"{row.cork - row.real:+7.1f}{row.cork_low:8.1f} to{row.cork_high:6.1f}{row.coz:8.1f}", flush=True)
+                  f"{row.cork - row.real:+7.1f}{row.cork_low:8.1f} to{row.cork_high:6.1f}{row.coz:8.1f}",
+                  flush=True)
             results.append(row)
     return results
 

@@ -29,8 +29,8 @@ def coz_cost(case: Case, binary: Path, pct: int, seconds: float) -> float:
     """Time per visit, or latency, over one run at one speedup."""
     profile = binary.parent / "profile.coz"
     profile.unlink(missing_ok=True)
-    run("coz", "run", "-o", profile, "--fixed-line", case.line, "--fixed-speedup", pct, "---", binary, seconds,
-        cwd=binary.parent, timeout=seconds + 5)
+    run("coz", "run", "-o", profile, "--fixed-line", case.line, "--fixed-speedup", pct, "---",
+        binary, seconds, cwd=binary.parent, timeout=seconds + 5)
     duration = time = count = 0.0
     for row in profile.read_text().splitlines():
         kind, *cells = row.split("\t")
