@@ -7,7 +7,7 @@
 enum { VERDICT_EXPERIMENTS = 3 };
 
 /* A virtual speedup is not quite a real one: Cork's own samples and clock readings take time, and pauses
- * change wake-ups a little. No number of experiments averages that out. docs/accuracy.md measures it. */
+ * change wake-ups a little. No number of experiments averages that out. */
 #define METHOD_ERROR_PCT 0.5
 #define METHOD_ERROR_PART 0.025
 
