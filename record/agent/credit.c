@@ -34,8 +34,11 @@ static void raise_top(int64_t credit, int64_t now) {
     }
 }
 
+/* The promise counts at once: this CPU will gain it, by earning or by pausing, before the segment is over.
+ * Left out, it would make a thread that preempts this one seem to wait for work that is meant to take no
+ * time. */
 static void hold_cpu(const struct account *account, struct shm_cpu *cpu, int64_t now) {
-    STORE(cpu->credit, without_overshoot(account));
+    STORE(cpu->credit, least(account->credit + account->promise, LOAD(shm->top_credit)));
     STORE(cpu->holder, (uint32_t)account->tid);
     work_seen_on(&account->clock, cpu, now);
 }
@@ -48,11 +51,12 @@ void credit_earn(struct account *account, int64_t amount, enum delay_cause cause
     report(account, DELAY_EARNED, cause, amount, now);
 }
 
-void credit_promise(struct account *account, int64_t amount, int64_t now) {
+void credit_promise(struct account *account, int64_t amount, enum delay_cause cause, int64_t now) {
     account->promise = amount;
     if (!amount) return;
     raise_top(without_overshoot(account) + amount, now);
-    report(account, DELAY_PROMISED, CAUSE_SEGMENT, amount, now);
+    if (cause != CAUSE_OUTSIDE) hold_cpu(account, &shm->cpus[host_cpu()], now);
+    report(account, DELAY_PROMISED, cause, amount, now);
 }
 
 void credit_earn_overhead(struct account *account, int64_t amount, int64_t now) {
@@ -87,11 +91,8 @@ void credit_catch_up(struct account *account, int64_t now) {
     forgive_old_slices(account, now);
     struct shm_cpu *cpu = &shm->cpus[host_cpu()];
     if (LOAD(cpu->holder) == (uint32_t)account->tid) return;
-    int64_t credit = LOAD(cpu->credit);
-    if (credit > account->credit) {
-        credit_set(account, credit, CAUSE_CPU, now);
-        raise_top(credit + account->promise, now);
-    }
+    int64_t credit = LOAD(cpu->credit) - account->promise;
+    if (credit > account->credit) credit_set(account, credit, CAUSE_CPU, now);
     hold_cpu(account, cpu, now);
 }
 

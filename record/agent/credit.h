@@ -30,7 +30,7 @@ static inline int64_t credit_for(int64_t time) {
 
 /* `amount` is negative when it corrects an estimate that was too high. */
 void credit_earn(struct account *account, int64_t amount, enum delay_cause cause, int64_t now);
-void credit_promise(struct account *account, int64_t amount, int64_t now);
+void credit_promise(struct account *account, int64_t amount, enum delay_cause cause, int64_t now);
 
 /* Earns in full for time that the agent itself took, so that it does not dilute the gains of short processes.
  */

@@ -59,14 +59,16 @@ static int64_t target_part(int64_t length, struct sample_tally samples) {
                           : 0;
 }
 
-/* How long the segment that just ended spent in the target. Whether a class is trusted depends only on
- * earlier segments, which keeps the estimate unbiased. */
+/* How long the segment that just ended spent in the target. Whether its class is used does not depend on the
+ * luck of its own samples, which keeps the estimate unbiased: either earlier segments had enough, or this one
+ * is too long to have gone unsampled. */
 static int64_t time_in_target(struct segments *segments, uintptr_t end_site, int64_t length) {
     struct sample_tally own = segments->samples;
     if (own.count >= OWN_SAMPLES) return target_part(length, own);
 
     struct segment_class *class = class_of(segments, end_site, length);
-    bool trusted = class->samples.count >= ENOUGH_SAMPLES;
+    bool trusted =
+        class->samples.count >= ENOUGH_SAMPLES || (own.count && 2 * length * own.count >= 3 * own.weight);
     class->samples.count += own.count;
     class->samples.weight += own.weight;
     class->samples.target_weight += own.target_weight;
@@ -76,7 +78,6 @@ static int64_t time_in_target(struct segments *segments, uintptr_t end_site, int
 
 static void learn(struct segment_opening *opening, const struct segments *segments, int64_t length,
                   int64_t late_time) {
-
     follow(&opening->late_spread, most(late_time - opening->late_time, 0));
     follow(&opening->late_time, late_time);
     follow(&opening->length, length);
@@ -136,6 +137,7 @@ void segment_sample(struct segments *segments, struct account *account, int64_t 
 
 void segment_turn(struct segments *segments, struct account *account, uintptr_t site, int64_t now) {
     int64_t work = work_done(&account->clock, now), length = most(work - segments->start_work, 0);
+    if (account->promise) credit_catch_up(account, now);
     account->promise = 0;
     if (segments->experiment && segments->experiment == LOAD(shm->plan.experiment)) {
         struct segment_opening *opening = opening_of(segments);
@@ -155,13 +157,14 @@ void segment_promise(struct segments *segments, struct account *account, int64_t
     const struct segment_opening *opening = opening_of(segments);
     if (hides_meetings(opening)) return;
     /* Promising too much costs real time but no accuracy; too little lets other threads run ahead. */
-    credit_promise(account, credit_for(opening->late_time + 2 * opening->late_spread), now);
+    credit_promise(account, credit_for(opening->late_time + 2 * opening->late_spread), CAUSE_SEGMENT, now);
 }
 
 void segment_promise_wait(struct segments *segments, struct account *account, int64_t expected, int64_t now) {
     int64_t usual = opening_of(segments)->target_wait;
     if (usual)
-        credit_promise(account, credit_for(least(expected ? expected : usual, LONGEST_PROMISED_WAIT)), now);
+        credit_promise(account, credit_for(least(expected ? expected : usual, LONGEST_PROMISED_WAIT)),
+                       CAUSE_OUTSIDE, now);
 }
 
 void segment_earn_wait(struct segments *segments, struct account *account, int64_t duration, int64_t now) {

@@ -98,6 +98,19 @@ TEST(a_cpu_carries_credit_to_the_next_thread_on_it) {
     ck_assert_int_eq(simulated_delays(other, DELAY_FORGIVEN, CAUSE_CPU), 500 * US);
 }
 
+TEST(a_thread_that_preempts_the_target_does_not_wait_for_what_it_will_earn) {
+    two_threads(0);
+    simulated_turn(earner);
+    credit_promise(&earner->account, 500 * US, CAUSE_SEGMENT, earner->now);
+    ck_assert_int_eq(pay(other), SIMULATED_TICK);
+    ck_assert_int_eq(other->account.credit, 500 * US);
+
+    simulated_turn(earner);
+    credit_catch_up(&earner->account, earner->now);
+    ck_assert_int_eq(earner->account.credit, 0);
+    ck_assert_int_eq(shm->top_credit, 500 * US);
+}
+
 TEST(one_pause_serves_all_the_threads_that_share_its_cpu) {
     two_threads(1);
     earn(500 * US);
@@ -208,6 +221,11 @@ TEST(a_long_segment_earns_as_it_goes_and_is_exact_at_its_end) {
     assert_near(shm->top_credit, 10 * MS, 2 * MS);
     segment_turn(&earner->segments, &earner->account, 1, earner->now);
     assert_time(earner->account.credit, 10 * MS);
+}
+
+TEST(a_segment_too_long_to_go_unsampled_is_exact_from_the_first) {
+    two_threads(1);
+    assert_time(segment(2500 * US, 0), 1250 * US);
 }
 
 TEST(a_new_experiment_learns_afresh) {
