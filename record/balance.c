@@ -7,6 +7,10 @@
 /* One experiment's noise is taken to be at least this. */
 #define LEAST_DEVIATION 0.05
 #define DEVIATIONS 3
+/* A target that has once proved to have a deep queue is doubted more readily: what is left of the imbalance
+ * is small, and shows only in the experiments that begin with the queue full. */
+#define TOLERATED_AGAIN 0.025
+#define DOUBTED_AGAIN 0.04
 
 bool balance_is_off(struct balance *balance, struct effect on_visits, struct effect on_work) {
     double imbalance = log(on_visits.sped_up / on_visits.baseline * on_work.baseline / on_work.sped_up);
@@ -16,6 +20,7 @@ bool balance_is_off(struct balance *balance, struct effect on_visits, struct eff
     balance->squares += imbalance * imbalance;
 
     double mean = balance->sum / balance->count;
+    if (balance->stretch) return fabs(mean) > fmax(TOLERATED_AGAIN, DOUBTED_AGAIN / sqrt(balance->count));
     double variance = fmax(balance->squares - balance->sum * mean, 0) / fmax(balance->count - 1, 1);
     double error = fmax(sqrt(variance), LEAST_DEVIATION) / sqrt(balance->count);
     return fabs(mean) > fmax(TOLERATED, DEVIATIONS * error);

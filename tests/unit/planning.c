@@ -94,6 +94,16 @@ TEST(a_draining_queue_shows_as_less_work_for_each_visit) {
     ck_assert(balance_is_off(&balance, (struct effect){50, 100, 50}, (struct effect){50, 100, 66}));
 }
 
+TEST(a_queue_that_has_proved_deep_is_doubted_on_less_evidence) {
+    struct effect on_visits = {50, 100, 65}, on_work = {50, 100, 70};
+    struct balance balance = {0};
+    ck_assert(!balance_is_off(&balance, on_visits, on_work));
+    balance_stretch(&balance);
+    ck_assert(balance_is_off(&balance, on_visits, on_work));
+    balance_stretch(&balance);
+    ck_assert(!balance_is_off(&balance, (struct effect){50, 100, 69}, on_work));
+}
+
 TEST(an_experiment_is_made_to_fit_a_short_run) {
     struct slice_lengths lengths = lengths_for(MILLISECOND, 1);
     ck_assert_int_eq(slice_lengths_fit(&lengths, SECOND), 4);
