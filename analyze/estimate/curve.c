@@ -7,9 +7,10 @@
 enum { VERDICT_EXPERIMENTS = 3 };
 
 /* A virtual speedup is not quite a real one: Cork's own samples and clock readings take time, and pauses
- * change wake-ups a little. No number of experiments averages that out. */
-#define METHOD_ERROR_PCT 0.5
-#define METHOD_ERROR_PART 0.025
+ * change wake-ups a little. No number of experiments averages that out. These cover nine in ten of the
+ * errors on tests/accuracy/programs. */
+#define METHOD_ERROR_PCT 1.2
+#define METHOD_ERROR_PART 0.05
 
 const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
 

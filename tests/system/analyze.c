@@ -30,9 +30,9 @@ TEST(the_tables_hold_the_exact_answers) {
         "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,");
     assert_has(
         read_file("out/targets.csv"),
-        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5555,0.6045,46.40,helps,50,29.00,");
+        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5270,0.6330,46.40,helps,50,29.00,");
     assert_has(read_file("out/curves.csv"),
-               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,11.20,12.80,3\r\n");
+               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,10.20,13.80,3\r\n");
     assert_near(TARGET("rank", "target=app.c:2"), 2, 0);
     assert_near(TARGET("slope", "target=app.c:2"), 0.4, 0);
     assert_near(TARGET("knee_pct", "target=app.c:2"), 30, 0);
@@ -51,12 +51,12 @@ TEST(the_report_reads_as_advice_on_one_screen) {
     write_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, " 1. app.c:3 in work");
-    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (27–31) less time per "
+    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (26–32) less time per "
                        "item; still pays at 80%\n");
     assert_has(report, "\n    until_thirty();\n    50% faster here → 12% (");
     assert_has(report, "the gain stops at 30%");
     assert_has(report, "hot, but it does not matter");
-    assert_has(report, "5.0% (4.3–5.7) more time per item");
+    assert_has(report, "5.0% (3.5–6.5) more time per item");
     assert_lacks(report, "\033");
     ck_assert_str_eq(report, sh_ok("cork-analyze t.zst"));
     ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst --limit 1"), "faster here"), 1);
@@ -77,7 +77,7 @@ TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
 
 TEST(latency_comes_from_littles_law) {
     write_usual((struct synthetic){.has_requests = true});
-    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (27–31) lower request latency");
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (26–32) lower request latency");
     assert_near(table_number("out/points.csv", "mean_latency_ms", "point=request"), 0.5, 0);
     assert_near(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.5, 0.01);
     assert_near(table_number("out/points.csv", "rate_per_s", "point=request"), 1000, 0);
