@@ -23,8 +23,8 @@ AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-mod
 
 # Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
-LIBRARY_FLAGS = $(shell pkg-config --cflags libzstd $(MSGPACK))
-TRACE_LIBS = $(shell pkg-config --libs libzstd $(MSGPACK)) -lm
+LIBRARY_FLAGS = $(shell pkg-config --cflags zlib libzstd $(MSGPACK))
+TRACE_LIBS = $(shell pkg-config --libs zlib libzstd $(MSGPACK)) -lm
 ANALYZE_LIBS = $(TRACE_LIBS) -lcsv
 RECORD_LIBS = $(TRACE_LIBS) -ldw -lelf -liberty
 
@@ -71,7 +71,7 @@ $(AGENT): $(call objects,$(AGENT_SOURCES))
 $(HEADER): share/include/cork.h
 	install -D -m 644 $< $@
 
-BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
+BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev zlib1g-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
 	libiberty-dev gnuplot-nox fonts-dejavu-core
 TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy

@@ -20,7 +20,7 @@ uint32_t definitions_find(const struct definitions *definitions, enum trace_type
 
 static void define(struct definitions *definitions, enum trace_type type, int64_t id, uint32_t value) {
     int64_t key[] = {type, id};
-    if (id && value) *vec_at(&definitions->values, intern(&definitions->keys, key, sizeof key)) = value;
+    if (id) *vec_at(&definitions->values, intern(&definitions->keys, key, sizeof key)) = value;
 }
 
 static uint32_t resolve_function(struct definitions *definitions, const struct trace_function *function) {
@@ -78,13 +78,35 @@ static void add_source(struct definitions *definitions, const struct trace_sourc
                            source->lines.items[i]);
 }
 
+static bool is_lost(const struct definitions *definitions, enum trace_type type, int64_t id) {
+    int64_t key[] = {type, id};
+    return id && !intern_find(&definitions->keys, key, sizeof key);
+}
+
+/* What rests on a definition from a lost frame is left undefined, until the trace repeats both. */
+static bool rests_on_lost(const struct definitions *definitions, const struct trace_record *record) {
+    switch (record->type) {
+    case TRACE_FUNCTION: return is_lost(definitions, TRACE_FILE, record->function.file);
+    case TRACE_LOCATION:
+        return is_lost(definitions, TRACE_FILE, record->location.file) ||
+               is_lost(definitions, TRACE_FUNCTION, record->location.function) ||
+               is_lost(definitions, TRACE_LOCATION, record->location.inlined_into);
+    case TRACE_STACK:
+        return is_lost(definitions, TRACE_STACK, record->stack.caller) ||
+               is_lost(definitions, TRACE_LOCATION, record->stack.location);
+    default: return false;
+    }
+}
+
 void definitions_add(struct definitions *definitions, const struct trace_record *record) {
     struct profile *profile = definitions->profile;
     enum trace_type type = record->type;
+    if (rests_on_lost(definitions, record)) return;
     switch (type) {
-    case TRACE_MODULE: profile->saw_lines |= record->module.has_lines != 0; break;
     case TRACE_SOURCE: add_source(definitions, &record->source); break;
-    case TRACE_THREAD: define(definitions, type, record->thread.id, record->thread.ignored != 0); break;
+    case TRACE_THREAD:
+        if (record->thread.ignored) define(definitions, type, record->thread.id, true);
+        break;
     case TRACE_FILE:
         define(definitions, type, record->file.id, profile_text(profile, record->file.path));
         break;

@@ -13,6 +13,7 @@ bool experiment_effect(const struct profile *profile, const struct profile_exper
                        struct measure measure, struct effect *effect) {
     struct comparison comparison = {0};
     int slices = 0;
+    budget_spend(experiment->row_count);
     for (size_t i = 0; i < experiment->row_count; i++) {
         const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
         if (!is_about(row, measure)) continue;
@@ -28,7 +29,7 @@ bool experiment_effect(const struct profile *profile, const struct profile_exper
 static bool keep_longest(const experiment_vec *all, experiment_vec *kept) {
     int64_t longest = 0, stretch = INT64_MAX;
     vec_each (each, all) longest = MAX(longest, (*each)->stretch);
-    for (int64_t next = longest; next >= 0 && kept->count < 2;) {
+    for (int64_t next = longest; next >= 0 && kept->count < 2 && budget_spend(all->count);) {
         stretch = next;
         next = -1;
         kept->count = 0;
@@ -48,6 +49,7 @@ static double whole_run_factor(const struct finding *finding, const experiment_v
     struct spread shares = {0};
     double time = 0, elapsed = 0;
     vec_each (each, experiments) {
+        if ((*each)->undisturbed_elapsed <= 0) continue;
         time += (*each)->target_time;
         elapsed += (*each)->undisturbed_elapsed;
         spread_add(&shares, (*each)->target_time / (*each)->undisturbed_elapsed);
@@ -106,6 +108,7 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
 
 static void add_waker_lines(struct finding *finding, const struct profile *profile, uint32_t target) {
     double total = 0;
+    budget_spend(interned_count(&profile->waker_pairs));
     for (uint32_t id = 1; id <= interned_count(&profile->waker_pairs); id++) {
         const uint32_t *pair = interned_key(&profile->waker_pairs, id);
         if (pair[0] != target) continue;

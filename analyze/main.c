@@ -1,46 +1,77 @@
 /* cork-analyze: replays traces, and says what to optimise. */
 #include "analyze/options.h"
+#include "analyze/redact.h"
 #include "analyze/render/advice.h"
 #include "analyze/render/charts.h"
 #include "analyze/render/tables.h"
 #include "analyze/replay.h"
 #include "formats/base/output_file.h"
 #include "formats/base/text.h"
+#include "formats/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120 };
 
-static void warn_of_damage(const char *name, struct damage damage) {
-    AUTO_FREE char *gaps =
-        must_format("warning: %s is damaged in %" PRId64 " place%s; the experiments there are left out", name,
-                    damage.gaps, damage.gaps == 1 ? "" : "s");
-    AUTO_FREE char *unfinished = must_format(
-        "warning: %s is incomplete: it was cut short, or is still being recorded; this covers what is there",
-        name);
-    if (damage.gaps) say(PROGRAM, gaps);
-    if (damage.unfinished) say(PROGRAM, unfinished);
+/* Where the records go, besides the profile. */
+struct copies {
+    bool dump;
+    struct redactor *redactor; /* or NULL */
+};
+
+static void copy_record(void *context, const struct trace_record *record, const char *name) {
+    const struct copies *copies = context;
+    if (copies->dump) json_write_record(stdout, record, name);
+    if (copies->redactor) redactor_add(copies->redactor, record);
 }
 
-static bool read_trace(const char *path, const struct options *options, struct profile *profile,
-                       struct error *error) {
-    bool piped = !strcmp(path, "-");
-    const char *name = piped ? "standard input" : path;
-    FILE *stream = piped ? stdin : fopen(path, "rb");
-    if (!stream)
-        return fail(error, "cannot open %s: %s; name a trace that cork-record wrote", name, strerror(errno));
+static bool is_same_file(FILE *stream, const char *path) {
+    struct stat a, b;
+    return !fstat(fileno(stream), &a) && !stat(path, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
 
+static bool read_stream(FILE *stream, const char *name, const struct options *options, struct copies *copies,
+                        struct profile *profile, struct error *error) {
+    if (options->redact && is_same_file(stream, options->redact))
+        return fail(error, "--redact would replace %s itself; name another file for the copy", name);
     struct damage damage;
     struct error cause;
-    bool read = replay(stream, profile, options->dump ? stdout : NULL, &damage, &cause);
-    if (!piped) fclose(stream);
-    if (!read) return fail(error, "%s %s", name, cause.message);
-    warn_of_damage(name, damage);
+    struct onlooker onlooker = {copies->dump || copies->redactor ? copy_record : NULL, copies};
+    if (!replay(stream, profile, onlooker, &damage, &cause)) return fail(error, "%s %s", name, cause.message);
+    damage_warn(&damage, PROGRAM, name);
+    profile->damaged_files += !damage_is_none(&damage);
+    AUTO_FREE char *shown = text_printable(name);
+    if (options->check && !options->dump && damage_is_none(&damage))
+        printf("%s is whole: %" PRId64 " frame%s\n", shown, damage.frames, plural(damage.frames));
     return true;
+}
+
+static bool read_traces(const struct options *options, struct profile *profile, struct error *error) {
+    struct redactor redactor;
+    if (options->redact && !redactor_open(&redactor, options->redact, error)) return false;
+    struct copies copies = {options->dump, options->redact ? &redactor : NULL};
+    bool worked = true;
+    for (size_t i = 0; worked && i < options->traces.count; i++) {
+        const char *path = options->traces.items[i];
+        bool piped = !strcmp(path, "-");
+        FILE *stream = piped ? stdin : fopen(path, "rb");
+        worked = stream
+                     ? read_stream(stream, piped ? "standard input" : path, options, &copies, profile, error)
+                     : fail(error, "cannot open %s: %s; name a trace that cork-record wrote", path,
+                            strerror(errno));
+        if (stream && !piped) fclose(stream);
+    }
+    vec_each (mismatch, &profile->mismatches.keys) {
+        AUTO_FREE char *warning = must_format("warning: %s", mismatch->bytes);
+        if (worked && !options->check) say(PROGRAM, warning);
+    }
+    return options->redact ? redactor_close(&redactor, worked, error) : worked;
 }
 
 static struct advice_style style_for_stdout(const struct options *options) {
@@ -57,7 +88,7 @@ static struct advice_style style_for_stdout(const struct options *options) {
 }
 
 static bool write_outputs(const struct options *options, const struct report *report, struct error *error) {
-    if (!options->dump) advice_print(stdout, report, style_for_stdout(options));
+    if (!options->dump && !options->check) advice_print(stdout, report, style_for_stdout(options));
     if (fflush(stdout))
         return fail(error, "cannot write to standard output: %s; send it somewhere else", strerror(errno));
     if (options->csv && !tables_write(options->csv, report, error)) return false;
@@ -76,12 +107,13 @@ static bool write_outputs(const struct options *options, const struct report *re
 static bool analyse(const struct options *options, struct error *error) {
     struct profile profile = {0};
     struct report report = {0};
-    bool worked = true;
-    vec_each (path, &options->traces) worked = worked && read_trace(*path, options, &profile, error);
-    worked = worked && report_init(&report, &profile, options->point, error) &&
-             (!options->csv || output_folder_create(options->csv, error)) &&
-             (!options->gnuplot || output_folder_create(options->gnuplot, error)) &&
-             write_outputs(options, &report, error);
+    bool worked = read_traces(options, &profile, error) &&
+                  report_init(&report, &profile, options->point, error) &&
+                  (!options->csv || output_folder_create(options->csv, error)) &&
+                  (!options->gnuplot || output_folder_create(options->gnuplot, error)) &&
+                  write_outputs(options, &report, error);
+    if (worked && options->check && profile.damaged_files)
+        worked = fail(error, "the check failed; leave --check out for a report on what is left");
     report_deinit(&report);
     profile_deinit(&profile);
     return worked;
@@ -89,6 +121,8 @@ static bool analyse(const struct options *options, struct error *error) {
 
 int main(int argc, char **argv) {
     (void)argc;
+    signal(SIGXFSZ,
+           SIG_IGN); /* a file that is too large is then an error like any other, and is cleaned up */
     struct error error;
     struct options options;
     int status = EXIT_SUCCESS;

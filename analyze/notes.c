@@ -92,7 +92,7 @@ static bool explain_requests(struct report *report, const struct section *sectio
              "\"%s\" is marked too often for each mark to be timed, so its latency is unknown or unsure. "
              "Mark fewer, larger requests.",
              section->name);
-    else if (!begins || !ends || ends > begins)
+    else if (!begins || !ends || (ends > begins && !report->profile->has_gaps))
         NOTE(report,
              "\"%s\" has unmatched marks, %.0f begins and %.0f ends, so its latency means nothing. Give each "
              "CORK_BEGIN one CORK_END with the same name.",
@@ -102,7 +102,7 @@ static bool explain_requests(struct report *report, const struct section *sectio
              "The queue of \"%s\" keeps growing, to %.0f in flight, so it has no steady latency. Either it "
              "is overloaded, or some begins are unmatched: lower the load, or add the missing CORK_END.",
              section->name, point->most_left_in_flight);
-    else if (point->unpaired_marks > (begins + ends) / 100)
+    else if (point->unpaired_marks > (begins + ends) / 100 && !report->profile->has_gaps)
         NOTE(report,
              "\"%s\" has %.0f unmatched marks with ids, which its percentiles leave out. Use an id for one "
              "request at a time.",
@@ -115,6 +115,7 @@ static bool explain_requests(struct report *report, const struct section *sectio
 
 static void explain_section(struct report *report, const struct section *section) {
     const struct profile *profile = report->profile;
+    if (section->is_skipped) return;
     if (section->metric == METRIC_LATENCY && !explain_requests(report, section)) return;
     if (!section->is_measured) {
         NOTE(report,
@@ -153,9 +154,31 @@ static void explain_losses(struct report *report) {
              lost[LOST_THREADS]);
 }
 
+static void explain_omissions(struct report *report) {
+    const struct profile *profile = report->profile;
+    if (profile->has_gaps || profile->is_unfinished)
+        NOTE(report, "Part of the trace is missing. These figures are from what is left.");
+    if (profile->unnamed_samples > profile->samples / 100)
+        NOTE(report, "%.0f%% of the samples lost their names with that part, so shares of time are too low.",
+             fmin(100 * profile->unnamed_samples / profile->samples, 100));
+    size_t voided = 0;
+    vec_each (experiment, &profile->experiments) voided += experiment->paused_too_long;
+    if (voided)
+        NOTE(report,
+             "%zu experiment%s needed a pause of over 0.5 s, which Cork never makes, and could not be used. "
+             "Try lower --speedups.",
+             voided, voided == 1 ? "" : "s");
+    if (report->skipped_sections)
+        NOTE(report,
+             "There are too many points to work out the gains for %zu of them. Name one with --point.",
+             report->skipped_sections);
+}
+
 void notes_add(struct report *report) {
     const struct profile *profile = report->profile;
     vec_each (note, &profile->notes.keys) NOTE(report, "%s", note->bytes);
+    vec_each (note, &profile->mismatches.keys) NOTE(report, "%s", note->bytes);
+    explain_omissions(report);
     if (profile->failed_signal)
         NOTE(report, "The command was killed by signal %" PRId64 "; this covers the run up to then.",
              profile->failed_signal);

@@ -2,12 +2,14 @@
 
 #include "formats/base/arguments.h"
 
-enum { CSV, GNUPLOT, DUMP, POINT, LIMIT, HELP, VERSION };
+enum { CSV, GNUPLOT, DUMP, CHECK, REDACT, POINT, LIMIT, HELP, VERSION };
 
 static const struct option_spec specs[] = {
     [CSV] = {"csv", 0, "DIR", "write the report as CSV tables"},
     [GNUPLOT] = {"gnuplot", 0, "DIR", "write charts, and the gnuplot scripts that draw them"},
     [DUMP] = {"dump", 0, NULL, "print every event as a JSON line, in place of the report"},
+    [CHECK] = {"check", 0, NULL, "only verify the trace; exit 1 if it is not whole"},
+    [REDACT] = {"redact", 0, "FILE", "write a copy with no source, arguments or folders"},
     [POINT] = {"point", 0, "NAME", "report on this point only"},
     [LIMIT] = {"limit", 0, "N", "show N targets for each point (as many as fit a screen)"},
     [HELP] = {"help", 'h', NULL, "show this help"},
@@ -20,6 +22,8 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case CSV: options->csv = value; return true;
     case GNUPLOT: options->gnuplot = value; return true;
     case DUMP: options->dump = true; return true;
+    case CHECK: options->check = true; return true;
+    case REDACT: options->redact = value; return true;
     case POINT: options->point = value; return true;
     case LIMIT: return parse_integer(value, 1, 1000000, &options->limit, error);
     case HELP: options->help = true; return true;
@@ -46,5 +50,5 @@ void options_print_help(FILE *out) {
           "pooled, and - is standard input.\n\n",
           out);
     command_line_print_options(&command_line, out);
-    fputs("\nExits 0 if it could report, 1 if it could not, and 2 for bad usage.\n", out);
+    fputs("\nExits 0 if it could report, 1 if it could not or --check failed, and 2 for bad\nusage.\n", out);
 }

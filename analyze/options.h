@@ -10,9 +10,9 @@
 
 struct options {
     text_vec traces;
-    const char *csv, *gnuplot, *point; /* or NULL */
-    int64_t limit;                     /* or 0 */
-    bool dump, help, version;
+    const char *csv, *gnuplot, *redact, *point; /* or NULL */
+    int64_t limit;                              /* or 0 */
+    bool dump, check, help, version;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);

@@ -14,6 +14,9 @@ void profile_deinit(struct profile *profile) {
     interner_deinit(&profile->source_places);
     interner_deinit(&profile->waker_pairs);
     interner_deinit(&profile->trace_ids);
+    interner_deinit(&profile->mismatches);
+    interner_deinit(&profile->builds);
+    vec_deinit(&profile->first_traces);
     vec_deinit(&profile->waker_times);
     vec_each (point, &profile->points) histogram_deinit(&point->latencies);
     vec_each (row, &profile->rows) histogram_deinit(&row->latencies);

@@ -41,7 +41,7 @@ struct profile_experiment {
     uint32_t target, run;
     int speedup_pct, slices;
     bool usable; /* complete, and untouched by damage */
-    bool unsettled;
+    bool unsettled, paused_too_long;
     int64_t stretch;
     double target_time, undisturbed_elapsed;
     size_t first_row, row_count;
@@ -69,7 +69,8 @@ struct profile_origin {
 struct profile {
     struct profile_origin origin;
     struct interner labels, notes;
-    struct interner texts; /* names, paths and lines of source */
+    struct interner mismatches; /* why these traces should not be pooled */
+    struct interner texts;      /* names, paths and lines of source */
 
     struct interner target_names, point_names;
     VEC(struct profile_target) targets; /* 0 is no target */
@@ -84,7 +85,11 @@ struct profile {
     VEC(double) waker_times;
 
     struct interner trace_ids;
-    uint32_t runs;
+    struct interner builds;     /* modules' names, and their names with their build ids */
+    VEC(uint32_t) first_traces; /* by name: the first trace to have that module */
+    uint32_t traces, runs, damaged_files;
+    bool has_gaps, is_unfinished;
+    double unnamed_samples; /* outside experiments, whose stacks were defined in lost frames */
     double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
     double elapsed, undisturbed_elapsed;

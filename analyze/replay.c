@@ -1,13 +1,14 @@
 #include "analyze/replay.h"
 
 #include "analyze/definitions.h"
+#include "analyze/origin.h"
 #include "analyze/requests.h"
 #include "analyze/wakers.h"
-#include "formats/base/text.h"
-#include "formats/json.h"
 #include "formats/trace/reader.h"
 
 #include <string.h>
+
+enum { MAX_POINTS = 16384 };
 
 struct replayer {
     struct profile *profile;
@@ -18,8 +19,9 @@ struct replayer {
     struct timeline timeline;
     struct damage *damage;
     char *trace_id;
-    int64_t next_frame;
-    bool ended, in_gap;
+    int64_t next_frame, run;
+    bool ended, passed_bytes; /* since the last frame */
+    bool in_gap;              /* until the trace next tells the time */
 
     /* Visits come in long runs for one point. */
     int64_t last_point_id;
@@ -27,7 +29,11 @@ struct replayer {
 };
 
 static void finish_trace(struct replayer *replayer) {
-    if (replayer->trace_id && !replayer->ended) replayer->damage->unfinished = true;
+    if (replayer->trace_id && !replayer->ended) {
+        replayer->damage->unfinished = true;
+        replayer->damage->unfinished_at = replayer->timeline.latest_time;
+        replayer->passed_bytes = false; /* a last frame that is cut off is what being unfinished means */
+    }
     requests_advance(&replayer->requests, &replayer->timeline, INT64_MAX);
     wakers_advance(&replayer->wakers, INT64_MAX);
     timeline_finish(&replayer->timeline);
@@ -35,15 +41,34 @@ static void finish_trace(struct replayer *replayer) {
     definitions_deinit(&replayer->definitions);
     free(replayer->trace_id);
     replayer->trace_id = NULL;
-    replayer->next_frame = replayer->last_point_id = replayer->last_point = 0;
-    replayer->ended = false;
+    replayer->next_frame = replayer->run = replayer->last_point_id = replayer->last_point = 0;
+    replayer->ended = replayer->in_gap = false;
 }
 
-static void note_gap(struct replayer *replayer) {
-    if (replayer->in_gap) return;
-    replayer->in_gap = true;
-    replayer->damage->gaps++;
+static void begin_gap(struct replayer *replayer, int64_t lost_frames) {
+    struct damage *damage = replayer->damage;
+    if (damage->gaps < DAMAGE_STRETCHES)
+        damage->stretches[damage->gaps].from = replayer->timeline.latest_time;
+    damage->gaps++;
+    damage->lost_frames += MIN(lost_frames, INT32_MAX);
+    replayer->in_gap = replayer->profile->has_gaps = true;
+    replayer->passed_bytes = false;
+    /* A begin from before the gap must not be paired with the end of a later request with its id. */
+    requests_advance(&replayer->requests, &replayer->timeline, INT64_MAX);
     timeline_gap(&replayer->timeline);
+}
+
+static void end_gap(struct replayer *replayer, int64_t time) {
+    struct damage *damage = replayer->damage;
+    if (damage->gaps <= DAMAGE_STRETCHES) damage->stretches[damage->gaps - 1].to = time;
+    replayer->in_gap = false;
+    const struct profile_origin *origin = &replayer->profile->origin;
+    timeline_resume(&replayer->timeline, time, !origin->command || origin->has_experiments);
+}
+
+static void count_stray_bytes(struct replayer *replayer) {
+    replayer->damage->stray_places += replayer->passed_bytes;
+    replayer->passed_bytes = false;
 }
 
 static void take_frame(struct replayer *replayer, const struct trace_frame *frame) {
@@ -51,46 +76,17 @@ static void take_frame(struct replayer *replayer, const struct trace_frame *fram
         frame->number < replayer->next_frame) {
         finish_trace(replayer);
         replayer->trace_id = must_copy(frame->trace);
-        if (intern_find_text(&replayer->profile->trace_ids, frame->trace))
-            intern_text(&replayer->profile->notes,
-                        "One trace was given twice, so the intervals are too narrow. Give it once.");
-        intern_text(&replayer->profile->trace_ids, frame->trace);
+        origin_add_trace(replayer->profile, frame->trace);
     }
-    if (frame->number != replayer->next_frame) note_gap(replayer);
-    replayer->in_gap = false;
+    if (frame->number > replayer->next_frame) begin_gap(replayer, frame->number - replayer->next_frame);
+    count_stray_bytes(replayer);
+    replayer->damage->frames++;
     replayer->next_frame = frame->number + 1;
+    replayer->profile->runs += frame->run != replayer->run;
+    replayer->run = frame->run;
     requests_advance(&replayer->requests, &replayer->timeline, frame->watermark);
     wakers_advance(&replayer->wakers, frame->watermark);
     timeline_advance(&replayer->timeline, frame->watermark);
-}
-
-static void take_settings(struct profile *profile, const struct trace_settings *settings) {
-    for (size_t i = 0; i < settings->labels.count; i++)
-        intern_text(&profile->labels, settings->labels.items[i]);
-    struct profile_origin *origin = &profile->origin;
-    origin->has_experiments |= settings->experiments != 0;
-    const char *program = settings->command.count ? path_base_name(settings->command.items[0]) : "";
-    if (!origin->command) origin->program = profile_text(profile, program);
-    if (origin->program != profile_text(profile, program))
-        intern_text(
-            &profile->notes,
-            "These traces are of different commands, so rates and shares are diluted. Analyse them apart.");
-    if (origin->command) return;
-
-    byte_vec command = {0};
-    for (size_t i = 0; i < settings->command.count; i++) {
-        AUTO_FREE char *word = text_shell_quoted(settings->command.items[i]);
-        if (i) bytes_append(&command, " ", 1);
-        bytes_append(&command, word, strlen(word));
-    }
-    bytes_append(&command, "", 1);
-    origin->command = command.items;
-    origin->sampler = must_copy(settings->sampler);
-    for (int kind = 0; kind < TARGET_KINDS; kind++)
-        origin->tries_kind[kind] = !*settings->kinds || strstr(settings->kinds, target_kind_names[kind]);
-    origin->warmup = settings->warmup;
-    origin->max_slowdown_pct = settings->max_slowdown_pct;
-    origin->has_chosen_targets = settings->targets.count > 0;
 }
 
 static bool is_ignored(const struct replayer *replayer, int64_t thread) {
@@ -106,6 +102,7 @@ static void take_sample(struct replayer *replayer, const struct trace_sample *sa
     profile->samples += sample->stack != 0;
     profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] += (double)sample_work_us(sample);
     timeline_work(&replayer->timeline, sample);
+    if (sample->stack && !stack) timeline_unnamed(&replayer->timeline, sample->time);
     timeline_spend(&replayer->timeline, stack, sample->time, weight);
     if (!owner) return;
 
@@ -132,6 +129,7 @@ static void take_wait(struct replayer *replayer, const struct trace_wait *wait) 
     /* It is its line's time as much as a sample is. */
     uint32_t stack = definitions_find(&replayer->definitions, TRACE_STACK, wait->stack),
              owner = stacks_owner(&replayer->stacks, stack);
+    if (wait->stack && !stack) timeline_unnamed(&replayer->timeline, wait->time);
     timeline_spend(&replayer->timeline, stack, wait->time, wait->duration);
     if (owner)
         vec_push(&replayer->wakers.samples,
@@ -172,13 +170,18 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
     struct profile *profile = replayer->profile;
     switch (record->type) {
     case TRACE_FRAME: take_frame(replayer, &record->frame); break;
-    case TRACE_SETTINGS: take_settings(profile, &record->settings); break;
-    case TRACE_MACHINE:
-        if (profile->origin.host) break;
-        profile->origin.host = must_copy(record->machine.host);
-        profile->origin.cpus = record->machine.cpus;
+    case TRACE_SETTINGS: origin_add_settings(profile, &record->settings); break;
+    case TRACE_MACHINE: origin_add_machine(profile, &record->machine); break;
+    case TRACE_MODULE: origin_add_module(profile, &record->module); break;
+    case TRACE_CLOCK:
+        if (replayer->in_gap) end_gap(replayer, record->clock.time);
         break;
-    case TRACE_RUN: profile->runs++; break;
+    case TRACE_POINT:
+        definitions_add(&replayer->definitions, record);
+        timeline_in_flight(&replayer->timeline,
+                           definitions_find(&replayer->definitions, TRACE_POINT, record->point.id),
+                           record->point.in_flight);
+        break;
     case TRACE_RUN_END: take_run_end(profile, &record->run_end); break;
     case TRACE_NOTE: intern_text(&profile->notes, record->note.text); break;
     case TRACE_LOSS:
@@ -213,7 +216,8 @@ static const char *take(struct replayer *replayer, const struct trace_record *re
     return target ? profile->targets.items[target].name : NULL;
 }
 
-bool replay(FILE *stream, struct profile *profile, FILE *dump, struct damage *damage, struct error *error) {
+bool replay(FILE *stream, struct profile *profile, struct onlooker onlooker, struct damage *damage,
+            struct error *error) {
     *damage = (struct damage){0};
     vec_at(&profile->points, CPU_WORK_POINT)->name = CPU_WORK_NAME;
     struct replayer replayer = {
@@ -225,16 +229,17 @@ bool replay(FILE *stream, struct profile *profile, FILE *dump, struct damage *da
     struct trace_record record;
     enum trace_read result;
     while ((result = trace_read(reader, &record, error)) != TRACE_READ_END && result != TRACE_READ_FAILED) {
-        if (result == TRACE_READ_GAP) {
-            note_gap(&replayer);
-            continue;
-        }
+        replayer.passed_bytes |= result == TRACE_READ_GAP;
+        if (result == TRACE_READ_GAP) continue;
         const char *name = take(&replayer, &record);
-        if (dump) json_write_record(dump, &record, name);
+        if (onlooker.see) onlooker.see(onlooker.context, &record, name);
+        if (profile->points.count > MAX_POINTS) break;
     }
-    /* A last frame that is cut off is what being unfinished means. */
-    if (replayer.in_gap && !replayer.ended) damage->gaps--;
     finish_trace(&replayer);
+    count_stray_bytes(&replayer);
     trace_reader_destroy(reader);
-    return result == TRACE_READ_END;
+    profile->is_unfinished |= damage->unfinished;
+    if (result == TRACE_READ_RECORD)
+        return fail(error, "is past Cork's limits: over %d points in all; pool fewer traces", MAX_POINTS);
+    return result == TRACE_READ_END && (budget_spend(0) || budget_refuse(error));
 }

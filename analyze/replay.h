@@ -2,17 +2,20 @@
 #ifndef ANALYZE_REPLAY_H
 #define ANALYZE_REPLAY_H
 
+#include "analyze/damage.h"
 #include "analyze/profile.h"
 
 #include <stdio.h>
 
-struct damage {
-    int64_t gaps;    /* places where some of the trace is missing */
-    bool unfinished; /* it has no end record */
+/* Is shown every record, with the name of the point or target that it refers to, or NULL. */
+struct onlooker {
+    void (*see)(void *context, const struct trace_record *record, const char *name);
+    void *context;
 };
 
-/* Adds the trace, or the traces joined end to end, to the profile. With `dump`, also writes every record
- * there as a JSON line. The message of a failure is written to follow the file's name. */
-bool replay(FILE *stream, struct profile *profile, FILE *dump, struct damage *damage, struct error *error);
+/* Adds the trace, or the traces joined end to end, to the profile. `onlooker` may be zeroed. The message of a
+ * failure is written to follow the file's name. */
+bool replay(FILE *stream, struct profile *profile, struct onlooker onlooker, struct damage *damage,
+            struct error *error);
 
 #endif

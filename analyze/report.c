@@ -22,17 +22,37 @@ static int by_rank(const void *left, const void *right) {
                                       : strcmp(a->target->name, b->target->name);
 }
 
+/* Steps back to one more component of the path. */
+static const char *longer_tail(const char *path, const char *tail) {
+    for (tail--; tail > path && tail[-1] != '/';) tail--;
+    return tail;
+}
+
 /* A line goes by its file's base name, with more of the path if another file has that name too. */
-static char *label_for(const struct section *section, const struct profile *profile,
-                       const struct profile_target *target) {
-    if (target->kind != TARGET_LINE || !target->path) return must_copy(target->name);
-    const char *path = profile_text_of(profile, target->path), *tail = path_base_name(path);
-    vec_each (other, &section->findings) {
-        while (tail > path && other->target->path != target->path &&
-               path_ends_with(profile_text_of(profile, other->target->path), tail))
-            for (tail--; tail > path && tail[-1] != '/';) tail--;
+static void label_findings(const struct profile *profile, struct section *section) {
+    enum { MOST_COMPONENTS = 8 };
+    struct interner paths = {0}, tails = {0};
+    VEC(uint32_t) sharers = {0}; /* by tail */
+    vec_each (finding, &section->findings) {
+        uint32_t known = interned_count(&paths), id = finding->target->path;
+        if (intern(&paths, &id, sizeof id) <= known) continue;
+        const char *path = profile_text_of(profile, id), *tail = path_base_name(path);
+        for (int i = 0; i < MOST_COMPONENTS && budget_spend(1); i++, tail = longer_tail(path, tail)) {
+            ++*vec_at(&sharers, intern_text(&tails, tail));
+            if (tail == path) break;
+        }
     }
-    return must_format("%s:%u", tail, target->line);
+    vec_each (finding, &section->findings) {
+        const struct profile_target *target = finding->target;
+        const char *path = profile_text_of(profile, target->path), *tail = path_base_name(path);
+        while (tail > path && *vec_at(&sharers, intern_find_text(&tails, tail)) > 1)
+            tail = longer_tail(path, tail);
+        bool is_line = target->kind == TARGET_LINE && target->path;
+        finding->label = is_line ? must_format("%s:%u", tail, target->line) : must_copy(target->name);
+    }
+    interner_deinit(&paths);
+    interner_deinit(&tails);
+    vec_deinit(&sharers);
 }
 
 /* For a target that was never tried. */
@@ -57,18 +77,25 @@ static size_t rivals_of(const struct section *section, const struct finding *lea
 
 static void rank_findings(const struct profile *profile, struct section *section) {
     vec_sort(&section->findings, by_rank);
+    label_findings(profile, section);
     size_t ranks[TARGET_KINDS] = {0};
     vec_each (finding, &section->findings) {
         finding->rank = ++ranks[finding->target->kind];
-        finding->label = label_for(section, profile, finding->target);
         if (finding->curve.experiments)
             curve_allow_for_bias(&finding->curve, finding->rank == 1 ? rivals_of(section, finding) : 0);
         finding->verdict = curve_verdict(&finding->curve, finding->time_pct);
     }
 }
 
-static void add_findings(const struct profile *profile, struct section *section) {
+static void drop_findings(struct section *section) {
+    vec_each (finding, &section->findings) finding_deinit(finding);
+    vec_deinit(&section->findings);
+}
+
+/* Returns false, leaving no findings, if the budget runs out. */
+static bool add_findings(const struct profile *profile, struct section *section) {
     struct measure measure = {section->point, section->metric};
+    if (!budget_spend(profile->targets.count + profile->experiments.count)) return false;
     AUTO_FREE experiment_vec *by_target = must_alloc(profile->targets.count * sizeof *by_target);
     vec_each (experiment, &profile->experiments) {
         struct effect effect;
@@ -77,12 +104,18 @@ static void add_findings(const struct profile *profile, struct section *section)
         section->experiments++;
     }
     for (uint32_t target = 1; target < profile->targets.count; target++) {
-        if (by_target[target].count || is_listed(profile, &profile->targets.items[target]))
+        bool is_wanted = by_target[target].count || is_listed(profile, &profile->targets.items[target]);
+        if (is_wanted && budget_spend(10 * strlen(profile->targets.items[target].name)))
             finding_init(vec_at(&section->findings, section->findings.count), profile, measure, target,
                          &by_target[target]);
         vec_deinit(&by_target[target]);
     }
-    rank_findings(profile, section);
+    bool is_whole = budget_spend(0);
+    if (is_whole)
+        rank_findings(profile, section);
+    else
+        drop_findings(section);
+    return is_whole;
 }
 
 static void add_section(struct report *report, uint32_t id, enum metric metric) {
@@ -96,13 +129,16 @@ static void add_section(struct report *report, uint32_t id, enum metric metric) 
                               .metric = metric,
                               .visits = visits_of(id, units),
                               .latencies = &point->latencies};
-    add_findings(profile, &section);
-    section.is_measured = id == CPU_WORK_POINT || 4 * section.experiments >= report->experiments;
+    section.is_skipped = !add_findings(profile, &section);
+    report->skipped_sections += section.is_skipped;
+    section.is_measured =
+        !section.is_skipped && (id == CPU_WORK_POINT || 4 * section.experiments >= report->experiments);
 
     /* Baseline slices are too small a sample of a rare point, which is better served by the whole run. */
     struct reading reading = point->undisturbed[metric];
     if (!section.is_measured) {
-        bool is_exact = point->marks[MARK_BEGIN] == point->marks[MARK_END] && !point->merged_marks;
+        bool is_exact =
+            point->marks[MARK_BEGIN] == point->marks[MARK_END] && !point->merged_marks && !profile->has_gaps;
         elapsed = profile->elapsed;
         reading = (struct reading){is_exact ? point->summed_latency : NAN, units, elapsed, units};
     }
@@ -145,16 +181,18 @@ bool report_init(struct report *report, const struct profile *profile, const cha
     if (point ? !strcmp(point, CPU_WORK_NAME) : !any_measured)
         add_section(report, CPU_WORK_POINT, METRIC_THROUGHPUT);
     if (!report->sections.count) return refuse_point(profile, point ? point : "", error);
+    if (report->skipped_sections == report->sections.count) {
+        struct error cause;
+        budget_refuse(&cause);
+        return fail(error, "the trace %s", cause.message);
+    }
     vec_sort(&report->sections, by_prominence);
     notes_add(report);
     return true;
 }
 
 void report_deinit(struct report *report) {
-    vec_each (section, &report->sections) {
-        vec_each (finding, &section->findings) finding_deinit(finding);
-        vec_deinit(&section->findings);
-    }
+    vec_each (section, &report->sections) drop_findings(section);
     vec_deinit(&report->sections);
     vec_each (note, &report->notes) free(*note);
     vec_deinit(&report->notes);

@@ -13,12 +13,13 @@ struct section {
     const struct histogram *latencies; /* empty unless requests have ids */
     size_t experiments;
     bool is_measured;             /* it was visited often enough for a fair part of the experiments */
+    bool is_skipped;              /* it has no findings, since the points before it took too long */
     VEC(struct finding) findings; /* by kind, then rank */
 };
 
 struct report {
     const struct profile *profile;
-    size_t experiments;
+    size_t experiments, skipped_sections;
     VEC(struct section) sections; /* the best measured first */
     VEC(char *) notes;            /* why a result is weak or missing, and what to do */
 };

@@ -1,7 +1,7 @@
 #include "analyze/requests.h"
 
 /* Begins that never end must not pile up for ever. */
-enum { MOST_OPEN = 1 << 20 };
+enum { MOST_OPEN = 1 << 16 };
 
 static int by_request(const void *left, const void *right) {
     const struct request_mark *a = left, *b = right;
@@ -11,6 +11,7 @@ static int by_request(const void *left, const void *right) {
 }
 
 void requests_advance(request_marks *marks, struct timeline *timeline, int64_t watermark) {
+    budget_spend(10 * marks->count);
     vec_sort(marks, by_request);
     size_t kept = 0, open = 0;
     for (size_t i = 0; i < marks->count; i++) {

@@ -17,13 +17,15 @@ bool stacks_cover(struct stacks *stacks, uint32_t id, uint32_t target) {
     if (stack->asked_about == target) return stack->covered;
     stack->asked_about = target;
     stack->covered = false;
-    for (int depth = 0; id && depth < DEEPEST && !stack->covered; id = stacks->all.items[id].outer, depth++)
+    for (int depth = 0; id && depth < DEEPEST && !stack->covered && budget_spend(1);
+         id = stacks->all.items[id].outer, depth++)
         stack->covered = stacks->all.items[id].function == target;
     return stack->covered;
 }
 
 void stacks_finish(struct stacks *stacks) {
     struct profile_target *targets = stacks->profile->targets.items;
+    budget_spend(stacks->profile->targets.count);
     /* A function that recurses counts once. */
     AUTO_FREE uint32_t *counted_for = must_alloc(stacks->profile->targets.count * sizeof *counted_for);
     for (uint32_t id = 1; id < stacks->all.count; id++) {
@@ -31,7 +33,7 @@ void stacks_finish(struct stacks *stacks) {
         if (stack.undisturbed_time <= 0) continue;
         if (stack.owner && targets[stack.owner].kind != TARGET_FUNCTION)
             targets[stack.owner].undisturbed_time += stack.undisturbed_time;
-        for (uint32_t frame = id, depth = 0; frame && depth < DEEPEST;
+        for (uint32_t frame = id, depth = 0; frame && depth < DEEPEST && budget_spend(1);
              frame = stacks->all.items[frame].outer, depth++) {
             uint32_t function = stacks->all.items[frame].function;
             if (!function || counted_for[function] == id) continue;

@@ -6,6 +6,8 @@
 
 /* Far more than a recorder's watermark leaves open. */
 enum { MAX_OPEN_PERIODS = 4096 };
+/* A lost frame holds some events from a little before the last ones that were kept. */
+#define DRAIN_LAG (30 * MILLISECOND)
 
 static struct period *begin_period(struct timeline *timeline, int64_t time, int64_t credit) {
     if (timeline->periods.count) {
@@ -54,9 +56,17 @@ static void end_experiment(struct timeline *timeline, const struct trace_experim
     begin_period(timeline, end->time, end->credit);
 }
 
+static void begin_run(struct timeline *timeline, int64_t time) {
+    bool follows_end = timeline->periods.count && vec_last(&timeline->periods)->is_break;
+    vec_each (queue, &timeline->queues)
+        if (follows_end) queue->in_flight_now = 0;
+    budget_spend(timeline->queues.count);
+    begin_period(timeline, time, 0);
+}
+
 void timeline_mark(struct timeline *timeline, const struct trace_record *record, uint32_t target) {
     switch (record->type) {
-    case TRACE_RUN: begin_period(timeline, record->run.time, 0); break;
+    case TRACE_RUN: begin_run(timeline, record->run.time); break;
     case TRACE_RUN_END: begin_period(timeline, record->run_end.time, 0)->is_break = true; break;
     case TRACE_EXPERIMENT: begin_experiment(timeline, &record->experiment, target); break;
     case TRACE_SLICE: begin_slice(timeline, &record->slice); break;
@@ -98,26 +108,54 @@ void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, 
 void timeline_visit(struct timeline *timeline, const struct trace_visit *visit, uint32_t point) {
     struct period *period = period_at(timeline, visit->time);
     struct point_meters *meters = vec_at(&period->meters, point);
-    if (visit->mark == MARK_PROGRESS)
+    if (visit->mark == MARK_PROGRESS) {
         throughput_add(&meters->throughput, period->window, visit->time, visit->credit, visit->count);
-    else
-        latency_add(&meters->latency, period->window, visit);
+        return;
+    }
+    latency_add(&meters->latency, period->window, visit);
+    vec_at(&timeline->queues, point)->in_flight_now +=
+        (double)(visit->mark == MARK_BEGIN ? visit->count : -visit->count);
 }
 
 void timeline_spoil(struct timeline *timeline, int64_t time) {
     struct period *period = period_at(timeline, time);
-    if (period->experiment) period->damaged = true;
+    if (period->experiment)
+        timeline->profile->experiments.items[period->experiment - 1].paused_too_long = true;
+}
+
+void timeline_unnamed(struct timeline *timeline, int64_t time) {
+    struct period *period = period_at(timeline, time);
+    if (period->experiment)
+        period->has_unnamed_time = true;
+    else if (!period->damaged)
+        timeline->profile->unnamed_samples++;
 }
 
 void timeline_gap(struct timeline *timeline) {
     timeline->experiment_id = 0;
-    if (!timeline->periods.count) {
-        timeline->in_flight_lost = true;
-        return;
-    }
-    struct period *last = vec_last(&timeline->periods);
-    if (last->experiment) last->damaged = true;
-    begin_period(timeline, timeline->latest_time + 1, last->start_credit)->damaged = true;
+    timeline->has_gap = true;
+    timeline->gap_time = timeline->latest_time + 1;
+    vec_each (period, &timeline->periods)
+        period->damaged |= period->experiment && period->end > timeline->latest_time - DRAIN_LAG;
+    int64_t credit = timeline->periods.count ? vec_last(&timeline->periods)->start_credit : 0;
+    /* The end of a run has reset the queues. */
+    if (timeline->periods.count && vec_last(&timeline->periods)->is_break)
+        begin_run(timeline, timeline->gap_time);
+    struct period *missing = begin_period(timeline, timeline->gap_time, credit);
+    missing->damaged = missing->is_missing = true;
+}
+
+void timeline_resume(struct timeline *timeline, int64_t time, bool may_be_in_experiment) {
+    if (!timeline->periods.count || !vec_last(&timeline->periods)->is_missing) return;
+    begin_period(timeline, time, vec_last(&timeline->periods)->start_credit)->damaged = may_be_in_experiment;
+}
+
+void timeline_in_flight(struct timeline *timeline, uint32_t point, int64_t count) {
+    struct point_queue *queue = vec_at(&timeline->queues, point);
+    if (!timeline->has_gap || !point || queue->in_flight_now == (double)count) return;
+    vec_at(&period_at(timeline, timeline->gap_time)->meters, point)->unseen_in_flight +=
+        (double)count - queue->in_flight_now;
+    queue->in_flight_now = (double)count;
 }
 
 static struct reading read_point(struct timeline *timeline, const struct period *period, uint32_t point,
@@ -125,8 +163,9 @@ static struct reading read_point(struct timeline *timeline, const struct period 
     const struct point_meters *meters = &period->meters.items[point];
     if (metric == METRIC_THROUGHPUT) return throughput_read(&meters->throughput);
     struct point_queue *queue = vec_at(&timeline->queues, point);
+    queue->in_flight += meters->unseen_in_flight;
     struct reading reading = latency_read(&meters->latency, queue->in_flight);
-    bool unsure = timeline->in_flight_lost || queue->times_were_lost || reading.time < 0;
+    bool unsure = queue->times_were_lost || reading.time < 0;
     queue->in_flight += meters->latency.net_in_slice;
     queue->times_were_lost = meters->latency.times_lost;
     return unsure ? (struct reading){.slice_units = reading.slice_units} : reading;
@@ -135,7 +174,7 @@ static struct reading read_point(struct timeline *timeline, const struct period 
 static void fold_time(struct timeline *timeline, const struct period *period, double weight) {
     struct profile *profile = timeline->profile;
     double duration = (double)(period->end - period->start);
-    profile->elapsed += duration;
+    if (!period->is_missing) profile->elapsed += duration;
     profile->undisturbed_elapsed += weight * duration;
     if (!period->experiment) return;
 
@@ -152,7 +191,7 @@ static void fold_time(struct timeline *timeline, const struct period *period, do
 static void fold_period(struct timeline *timeline, struct period *period, int slice, double weight) {
     struct profile *profile = timeline->profile;
     fold_time(timeline, period, weight);
-    for (uint32_t point = 0; point < period->meters.count; point++) {
+    for (uint32_t point = 0; point < period->meters.count && budget_spend(20); point++) {
         const struct histogram *latencies = &period->meters.items[point].latencies;
         histogram_merge(&profile->points.items[point].latencies, latencies, weight);
         for (enum metric metric = 0; metric < METRICS; metric++) {
@@ -174,17 +213,16 @@ static void fold_period(struct timeline *timeline, struct period *period, int sl
 }
 
 static void follow_queues(struct timeline *timeline, bool run_is_over) {
-    for (size_t id = 0; id < timeline->queues.count && !timeline->in_flight_lost; id++) {
+    for (size_t id = 0; id < timeline->queues.count && budget_spend(1); id++) {
         struct point_queue *queue = &timeline->queues.items[id];
         struct profile_point *point = &timeline->profile->points.items[id];
         point->rises += queue->in_flight > queue->at_last_block;
         point->falls += queue->in_flight < queue->at_last_block;
         queue->at_last_block = queue->in_flight;
-        if (run_is_over) point->most_left_in_flight = MAX(point->most_left_in_flight, queue->in_flight);
+        if (!run_is_over) continue;
+        point->most_left_in_flight = MAX(point->most_left_in_flight, queue->in_flight);
+        *queue = (struct point_queue){.in_flight_now = queue->in_flight_now};
     }
-    if (!run_is_over) return;
-    timeline->queues.count = 0;
-    timeline->in_flight_lost = false;
 }
 
 /* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. */
@@ -207,11 +245,12 @@ static void fold_block(struct timeline *timeline, struct period *periods, size_t
     double weight = baseline_weight(periods, count);
     bool damaged = false;
     for (size_t i = 0; i < count; i++) {
+        damaged |= periods[i].damaged;
+        if (damaged || periods[i].has_unnamed_time) weight = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
         struct period *period = &periods[i];
-        damaged |= period->damaged;
-        if (period->damaged && !period->experiment) timeline->in_flight_lost = true;
-        if (!period->is_break)
-            fold_period(timeline, period, (int)i + 1, period->speedup_pct || period->damaged ? 0 : weight);
+        if (!period->is_break) fold_period(timeline, period, (int)i + 1, period->speedup_pct ? 0 : weight);
         vec_each (meters, &period->meters) histogram_deinit(&meters->latencies);
         vec_deinit(&period->meters);
         vec_deinit(&period->stack_times);
@@ -219,7 +258,7 @@ static void fold_block(struct timeline *timeline, struct period *periods, size_t
     if (periods->experiment || periods->is_break) follow_queues(timeline, periods->is_break);
     if (!periods->experiment) return;
     struct profile_experiment *experiment = &profile->experiments.items[periods->experiment - 1];
-    experiment->usable &= !damaged;
+    experiment->usable &= !damaged && !experiment->paused_too_long;
     experiment->slices = (int)count;
     experiment->first_row = first_row;
     experiment->row_count = profile->rows.count - first_row;
@@ -228,6 +267,7 @@ static void fold_block(struct timeline *timeline, struct period *periods, size_t
 void timeline_advance(struct timeline *timeline, int64_t watermark) {
     struct period *periods = timeline->periods.items;
     size_t done = 0, total = timeline->periods.count;
+    budget_spend(4 * total);
     while (done < total) {
         size_t count = 1;
         while (done + count < total && count < MAX_OPEN_PERIODS / 4 && periods[done].experiment &&
@@ -245,6 +285,7 @@ void timeline_finish(struct timeline *timeline) {
     if (timeline->periods.count) {
         struct period *last = vec_last(&timeline->periods);
         last->end = timeline->latest_time;
+
         last->end_credit = last->start_credit;
     }
     timeline_advance(timeline, timeline->latest_time);

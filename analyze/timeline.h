@@ -9,6 +9,7 @@ struct point_meters {
     struct throughput_meter throughput;
     struct latency_meter latency;
     struct histogram latencies;
+    double unseen_in_flight; /* begins less ends, in lost frames */
 };
 
 struct stack_time {
@@ -22,13 +23,15 @@ struct period {
     struct window window;
     size_t experiment; /* counted from 1 in the profile; 0 between experiments */
     int speedup_pct;
-    bool damaged, is_break;          /* a break is the time between two runs */
+    bool damaged, has_unnamed_time;
+    bool is_break, is_missing;       /* between two runs; in lost frames */
     VEC(struct point_meters) meters; /* by point */
     VEC(struct stack_time) stack_times;
 };
 
 struct point_queue {
-    double in_flight; /* at the start of the first period */
+    double in_flight;     /* at the start of the first period */
+    double in_flight_now; /* after the latest event */
     double at_last_block;
     bool times_were_lost; /* in the period before, which leaves the count unsure for a moment */
 };
@@ -41,7 +44,8 @@ struct timeline {
     int64_t experiment_id, slices_left; /* of the experiment that is running */
     int64_t latest_time;
     VEC(struct point_queue) queues;
-    bool in_flight_lost;
+    bool has_gap;
+    int64_t gap_time; /* when the last one began */
 };
 
 /* Takes the records that mark out time: runs, experiments and slices. `target` is the experiment's. */
@@ -52,11 +56,18 @@ void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, in
 void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, int64_t latency);
 void timeline_visit(struct timeline *timeline, const struct trace_visit *visit, uint32_t point);
 
-/* The experiment that was running at `time` cannot be used. */
+/* A pause reached its limit, so the experiment that was running at `time` cannot be used. */
 void timeline_spoil(struct timeline *timeline, int64_t time);
 
-/* Some of the trace is missing at this point. */
+/* Time was spent in a stack whose definition is lost, so shares cannot be taken from there. */
+void timeline_unnamed(struct timeline *timeline, int64_t time);
+
+/* Frames are missing from here until the trace resumes, perhaps in the middle of an experiment. */
 void timeline_gap(struct timeline *timeline);
+void timeline_resume(struct timeline *timeline, int64_t time, bool may_be_in_experiment);
+
+/* Takes the recorder's count of a point's requests in flight, which makes up for lost frames. */
+void timeline_in_flight(struct timeline *timeline, uint32_t point, int64_t count);
 
 /* No later event will be older than `watermark`. */
 void timeline_advance(struct timeline *timeline, int64_t watermark);

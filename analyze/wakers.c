@@ -18,7 +18,7 @@ static void settle(struct wakers *wakers, struct woken_wait wait) {
         else
             high = middle;
     }
-    for (; low < wakers->samples.count; low++) {
+    for (; low < wakers->samples.count && budget_spend(1); low++) {
         struct waker_sample sample = wakers->samples.items[low];
         if (sample.thread != wait.waker || sample.time > wait.to) break;
         profile_add_waker_time(wakers->profile, wait.target, sample.owner, (double)sample.weight);
@@ -26,6 +26,7 @@ static void settle(struct wakers *wakers, struct woken_wait wait) {
 }
 
 void wakers_advance(struct wakers *wakers, int64_t watermark) {
+    budget_spend(wakers->waits.count + (wakers->waits.count ? 20 : 1) * wakers->samples.count);
     if (wakers->waits.count) vec_sort(&wakers->samples, by_thread);
     size_t kept = 0;
     vec_each (wait, &wakers->waits) {

@@ -9,10 +9,6 @@ static double seconds(int64_t time) {
     return (double)time / SECOND;
 }
 
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 char *messages_status(const struct session *session, int64_t now) {
     const struct experimenter *experimenter = &session->experimenter;
     AUTO_FREE char *counts = must_format(" cork %.0f s · %" PRId64 " visit%s · %" PRId64 " experiment%s ",

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { KEY_OVERHEAD_BYTES = 40 }; /* its buckets, and what malloc adds */
+
 static uint32_t hash_bytes(const unsigned char *bytes, size_t size) {
     uint64_t hash = size;
     for (size_t at = 0; at < size; at += 8) {
@@ -15,6 +17,7 @@ static uint32_t hash_bytes(const unsigned char *bytes, size_t size) {
 
 static uint32_t *bucket_for(const struct interner *interner, const void *key, size_t size, uint32_t hash) {
     for (size_t probe = hash;; probe++) {
+        budget.steps += 4 + size / 8;
         uint32_t *bucket = &interner->buckets[probe & (interner->bucket_count - 1)];
         if (!*bucket) return bucket;
         const struct interned *held = &interner->keys.items[*bucket - 1];
@@ -38,6 +41,7 @@ uint32_t intern(struct interner *interner, const void *key, size_t size) {
         char *copy = memcpy(must_alloc(size + 1), key, size);
         vec_push(&interner->keys, (struct interned){copy, (uint32_t)size, hash});
         *bucket = interned_count(interner);
+        budget.held_bytes += size + KEY_OVERHEAD_BYTES;
     }
     return *bucket;
 }
@@ -59,7 +63,10 @@ const void *interned_key(const struct interner *interner, uint32_t id) {
 }
 
 void interner_deinit(struct interner *interner) {
-    vec_each (key, &interner->keys) free(key->bytes);
+    vec_each (key, &interner->keys) {
+        budget.held_bytes -= key->size + KEY_OVERHEAD_BYTES;
+        free(key->bytes);
+    }
     vec_deinit(&interner->keys);
     free(interner->buckets);
     *interner = (struct interner){0};

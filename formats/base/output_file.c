@@ -1,5 +1,7 @@
 #include "formats/base/output_file.h"
 
+#include "formats/base/text.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,26 +19,45 @@ bool output_folder_create(const char *folder, struct error *error) {
     return fail(error, "cannot write to the folder '%s': %s; name another", folder, strerror(errno));
 }
 
-static bool finish(struct output_file *file, bool worked, struct error *error) {
-    if (!worked) {
-        error_set(error, "cannot write '%s': %s; make room or name another folder", file->path,
-                  strerror(errno));
-        unlink(file->draft_path);
-    }
+static void release(struct output_file *file, bool remove_draft) {
+    if (remove_draft && file->draft_path) unlink(file->draft_path);
     free(file->path);
     free(file->draft_path);
-    return worked;
+}
+
+static bool give_up(struct output_file *file, struct error *error) {
+    error_set(error, "cannot write '%s': %s; make room or name another place", file->path, strerror(errno));
+    release(file, true);
+    return false;
+}
+
+bool output_file_open_path(struct output_file *file, const char *path, struct error *error) {
+    *file = (struct output_file){.path = must_copy(path)};
+    struct stat status;
+    const char *name = path_base_name(path);
+    bool is_stream = text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/");
+    if (!is_stream && (stat(path, &status) || S_ISREG(status.st_mode)))
+        file->draft_path = must_format("%.*s.cork-%ld-%.64s", (int)(name - path), path, (long)getpid(), name);
+    if (file->draft_path) unlink(file->draft_path);
+    file->stream = file->draft_path ? fopen(file->draft_path, "wbx") : fopen(path, "wb");
+    return file->stream || give_up(file, error);
 }
 
 bool output_file_open(struct output_file *file, const char *folder, const char *name, struct error *error) {
-    file->path = must_format("%s/%s", folder, name);
-    file->draft_path = must_format("%s/.%s.%ld", folder, name, (long)getpid());
-    file->stream = fopen(file->draft_path, "w");
-    return file->stream || finish(file, false, error);
+    AUTO_FREE char *path = must_format("%s/%s", folder, name);
+    return output_file_open_path(file, path, error);
 }
 
 bool output_file_commit(struct output_file *file, struct error *error) {
     bool written = !ferror(file->stream);
     bool closed = !fclose(file->stream);
-    return finish(file, written && closed && !rename(file->draft_path, file->path), error);
+    if (!written || !closed || (file->draft_path && rename(file->draft_path, file->path)))
+        return give_up(file, error);
+    release(file, false);
+    return true;
+}
+
+void output_file_discard(struct output_file *file) {
+    fclose(file->stream);
+    release(file, true);
 }

@@ -8,7 +8,7 @@
 
 struct output_file {
     FILE *stream;
-    char *path, *draft_path;
+    char *path, *draft_path; /* a pipe or a device has no draft */
 };
 
 /* Makes the folder, and its parents, if need be. */
@@ -16,7 +16,12 @@ bool output_folder_create(const char *folder, struct error *error);
 
 bool output_file_open(struct output_file *file, const char *folder, const char *name, struct error *error);
 
+bool output_file_open_path(struct output_file *file, const char *path, struct error *error);
+
 /* Closes the file and, if every write worked, gives it its name. */
 bool output_file_commit(struct output_file *file, struct error *error);
+
+/* Closes the file, leaving whatever had its name before. */
+void output_file_discard(struct output_file *file);
 
 #endif

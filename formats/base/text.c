@@ -45,7 +45,7 @@ static char *cleaned(const char *text, bool keep_controls) {
         text += length ? length : 1;
     }
     bytes_append(&clean, "", 1);
-    return clean.items;
+    return vec_release(&clean);
 }
 
 char *text_as_utf8(const char *text) {
@@ -71,7 +71,7 @@ char *text_shell_quoted(const char *text) {
     bytes_append(&quoted, "'", 1);
     for (; *text; text++) bytes_append(&quoted, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
     bytes_append(&quoted, "'", 2);
-    return quoted.items;
+    return vec_release(&quoted);
 }
 
 size_t text_width(const char *text) {

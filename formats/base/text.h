@@ -15,6 +15,10 @@ char *text_printable(const char *text); /* so do control characters; tabs and li
 char *text_shortened(const char *text, size_t width); /* printable, and cut with an ellipsis to fit */
 char *text_shell_quoted(const char *text);            /* quoted only if a shell would need it */
 
+static inline const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 size_t text_width(const char *text); /* in characters */
 bool text_starts_with(const char *text, const char *prefix);
 const char *path_base_name(const char *path);

@@ -2,22 +2,31 @@
 
 #include <string.h>
 
+static void *with_room(void *items, size_t *capacity, size_t wanted, size_t size) {
+    if (wanted <= *capacity) return items;
+    size_t added = MAX(wanted - *capacity, *capacity / 2 + 1);
+    *capacity += added;
+    budget.held_bytes += added * size;
+    return must_resize(items, *capacity, size);
+}
+
 void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size) {
     if (wanted <= *count) return items;
-    if (wanted > *capacity) {
-        *capacity = MAX(wanted, *capacity * 2);
-        items = must_resize(items, *capacity, size);
-    }
+    items = with_room(items, capacity, wanted, size);
     memset((char *)items + *count * size, 0, (wanted - *count) * size);
     *count = wanted;
     return items;
 }
 
+char *bytes_reserve(byte_vec *bytes, size_t size) {
+    bytes->items = with_room(bytes->items, &bytes->capacity, bytes->count + size, 1);
+    return bytes->items + bytes->count;
+}
+
 void bytes_append(byte_vec *bytes, const void *more, size_t size) {
     if (!size) return;
-    size_t at = bytes->count;
-    vec_extend(bytes, at + size);
-    memcpy(bytes->items + at, more, size);
+    memcpy(bytes_reserve(bytes, size), more, size);
+    bytes->count += size;
 }
 
 void bytes_drop_front(byte_vec *bytes, size_t size) {

@@ -2,7 +2,7 @@
 #ifndef FORMATS_BASE_VEC_H
 #define FORMATS_BASE_VEC_H
 
-#include "formats/base/basics.h"
+#include "formats/base/budget.h"
 
 #define VEC(type)                                                                                            \
     struct {                                                                                                 \
@@ -54,7 +54,17 @@ void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size
         low_;                                                                                                \
     })
 
-#define vec_deinit(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+/* Empties the array, and gives its items to the caller to free. */
+#define vec_release(vec)                                                                                     \
+    __extension__({                                                                                          \
+        void *released_ = (vec)->items;                                                                      \
+        budget.held_bytes -= (vec)->capacity * sizeof *(vec)->items;                                         \
+        (vec)->items = NULL;                                                                                 \
+        (vec)->count = (vec)->capacity = 0;                                                                  \
+        released_;                                                                                           \
+    })
+
+#define vec_deinit(vec) free(vec_release(vec))
 
 /* For comparison functions: -1, 0 or 1. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -63,6 +73,9 @@ typedef VEC(char) byte_vec;
 typedef VEC(const char *) text_vec;
 
 void bytes_append(byte_vec *bytes, const void *more, size_t size);
+
+/* Makes room for `size` more, and returns where it is. The caller adds what it uses to the count. */
+char *bytes_reserve(byte_vec *bytes, size_t size);
 void bytes_drop_front(byte_vec *bytes, size_t size);
 
 #endif

@@ -1,12 +1,13 @@
 #include "formats/trace/reader.h"
 
-#include "formats/trace/extent.h"
+#include "formats/base/budget.h"
+#include "formats/trace/frames.h"
 #include "formats/trace/schema.h"
-#include "formats/trace/unzip.h"
+#include "formats/trace/value.h"
 
-#include <inttypes.h>
-#include <msgpack.h>
 #include <string.h>
+
+enum { RECORD_STEPS = 100, EVENT_STEPS = 10 };
 
 struct column {
     const struct field *field;
@@ -14,10 +15,8 @@ struct column {
 };
 
 struct trace_reader {
-    struct unzip *unzip;
-    byte_vec bytes;
-    size_t used;
-    bool seen_frame, seen_bytes;
+    struct frames frames;
+    struct byte_span unread; /* of the open frame */
     int64_t base_time;
     msgpack_unpacked unpacked;
 
@@ -29,27 +28,15 @@ struct trace_reader {
 
 struct trace_reader *trace_reader_create(FILE *stream) {
     struct trace_reader *reader = must_alloc(sizeof *reader);
-    reader->unzip = unzip_create(stream);
+    frames_init(&reader->frames, stream);
     msgpack_unpacked_init(&reader->unpacked);
     return reader;
 }
 
 void trace_reader_destroy(struct trace_reader *reader) {
     msgpack_unpacked_destroy(&reader->unpacked);
-    unzip_destroy(reader->unzip);
-    vec_deinit(&reader->bytes);
+    frames_deinit(&reader->frames);
     free(reader);
-}
-
-static bool is_text(const msgpack_object *value, const char *text) {
-    return value->type == MSGPACK_OBJECT_STR && value->via.str.size == strlen(text) &&
-           !memcmp(value->via.str.ptr, text, value->via.str.size);
-}
-
-static const msgpack_object *member(const msgpack_object *map, const char *key) {
-    for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++)
-        if (is_text(&map->via.map.ptr[i].key, key)) return &map->via.map.ptr[i].val;
-    return NULL;
 }
 
 /* Stores `base + value` in the field. */
@@ -93,7 +80,7 @@ static bool add_column(struct trace_reader *reader, const struct field *field,
 
 static bool decode_field(struct trace_reader *reader, const struct field *field,
                          struct trace_record *record) {
-    const msgpack_object *value = member(&reader->unpacked.data, field->name);
+    const msgpack_object *value = value_member(&reader->unpacked.data, field->name);
     msgpack_zone *zone = reader->unpacked.zone;
     if (field->form == FIELD_TEXT) FIELD_IN(record->fields, field, const char *) = "";
     if (!value) return true;
@@ -106,63 +93,45 @@ static bool decode_field(struct trace_reader *reader, const struct field *field,
     return decode_number(value, 0, field, record);
 }
 
-static enum trace_read next_event(struct trace_reader *reader, struct trace_record *record) {
+/* The frame's seal held, so this is no accident. */
+static bool refuse_shape(struct error *error) {
+    return fail(error, "holds a record that breaks the trace format; ask for a trace that cork-record wrote");
+}
+
+static bool next_event(struct trace_reader *reader, struct trace_record *record) {
     for (size_t i = 0; i < reader->column_count; i++) {
         const struct field *field = reader->columns[i].field;
         bool differences = field->form == FIELD_TIME || field->form == FIELD_CREDIT;
         int64_t base = differences ? FIELD_IN(reader->event.fields, field, int64_t) : 0;
-        if (decode_number(&reader->columns[i].cells[reader->row], base, field, &reader->event)) continue;
-        reader->rows = 0;
-        return TRACE_READ_GAP;
+        if (!decode_number(&reader->columns[i].cells[reader->row], base, field, &reader->event)) return false;
     }
     reader->row++;
     *record = reader->event;
-    return TRACE_READ_RECORD;
+    return true;
 }
 
-static enum trace_read at_end(const struct trace_reader *reader, struct error *error) {
-    if (reader->seen_frame) return TRACE_READ_END;
-    error_set(error, "%s; record one with: cork-record -- COMMAND",
-              reader->seen_bytes ? "is not a Cork trace" : "is empty, so it is not a Cork trace");
-    return TRACE_READ_FAILED;
-}
-
-/* Leaves the next whole msgpack value in reader->unpacked. */
-static enum trace_read next_value(struct trace_reader *reader, struct error *error) {
-    for (;;) {
-        size_t size = 0, left = reader->bytes.count - reader->used;
-        const char *bytes = left ? reader->bytes.items + reader->used : "";
-        enum extent extent = msgpack_extent(bytes, left, &size);
-        if (extent == EXTENT_WHOLE) {
-            reader->used += size;
-            bool unpacked =
-                msgpack_unpack_next(&reader->unpacked, bytes, size, NULL) == MSGPACK_UNPACK_SUCCESS;
-            return unpacked ? TRACE_READ_RECORD : TRACE_READ_GAP;
-        }
-        if (extent != EXTENT_PARTIAL && !reader->seen_frame) return at_end(reader, error);
-        if (extent == EXTENT_TOO_LARGE) {
-            error_set(error,
-                      "holds a record past Cork's limits (%d MiB, %d values, %d levels); record it again",
-                      TRACE_MAX_RECORD_BYTES >> 20, TRACE_MAX_RECORD_VALUES, TRACE_MAX_NESTING);
-            return TRACE_READ_FAILED;
-        }
-        bytes_drop_front(&reader->bytes, reader->used);
-        reader->used = 0;
-        enum unzip_result result =
-            extent == EXTENT_MALFORMED ? UNZIP_DAMAGED : unzip_next(reader->unzip, &reader->bytes, error);
-        if (result == UNZIP_FAILED) return TRACE_READ_FAILED;
-        if (result == UNZIP_END && !left) return at_end(reader, error);
-        reader->seen_bytes = true;
-        if (result == UNZIP_MORE) continue;
-        reader->bytes.count = 0;
-        return TRACE_READ_GAP;
-    }
+/* Leaves the open frame's next value in reader->unpacked. */
+static bool next_value(struct trace_reader *reader, struct error *error) {
+    size_t size = 0;
+    struct byte_span unread = reader->unread;
+    enum extent extent = value_extent(unread.bytes, unread.size, &size);
+    if (extent == EXTENT_TOO_LARGE)
+        return fail(
+            error,
+            "is past Cork's limits for a record: %d MiB, %d values, %d levels, or %d bytes in a string; "
+            "ask for a trace that cork-record wrote",
+            TRACE_MAX_RECORD_BYTES >> 20, TRACE_MAX_RECORD_VALUES, TRACE_MAX_NESTING, TRACE_MAX_TEXT_BYTES);
+    if (extent != EXTENT_WHOLE) return refuse_shape(error);
+    if (!budget_spend(RECORD_STEPS + 2 * size)) return budget_refuse(error);
+    reader->unread = (struct byte_span){unread.bytes + size, unread.size - size};
+    return msgpack_unpack_next(&reader->unpacked, unread.bytes, size, NULL) == MSGPACK_UNPACK_SUCCESS ||
+           refuse_shape(error);
 }
 
 static enum trace_type type_of(const msgpack_object *value) {
-    const msgpack_object *name = member(value, "type");
+    const msgpack_object *name = value_member(value, "type");
     enum trace_type type = name ? TRACE_FRAME : TRACE_TYPES;
-    while (type < TRACE_TYPES && !is_text(name, trace_schema[type].name)) type++;
+    while (type < TRACE_TYPES && !value_is_text(name, trace_schema[type].name)) type++;
     return type;
 }
 
@@ -170,36 +139,39 @@ static bool decode_record(struct trace_reader *reader, enum trace_type type, str
     memset(record, 0, sizeof *record);
     record->type = type;
     reader->column_count = reader->row = reader->rows = 0;
-    for (size_t i = 0; i < trace_schema[type].field_count; i++) {
-        if (decode_field(reader, &trace_schema[type].fields[i], record)) continue;
-        reader->rows = 0;
-        return false;
-    }
+    for (size_t i = 0; i < trace_schema[type].field_count; i++)
+        if (!decode_field(reader, &trace_schema[type].fields[i], record)) return false;
     return true;
 }
 
 static bool can_read(const struct trace_header *header, struct error *error) {
     if (strcmp(header->magic, TRACE_MAGIC) != 0)
         return fail(error, "is not a Cork trace; name one that cork-record wrote");
-    if (header->oldest_reader <= TRACE_VERSION) return true;
-    return fail(error, "has trace format %" PRId64 ", and this Cork reads format %d; install a newer Cork",
-                header->version, TRACE_VERSION);
+    return version_is_readable(header->version, header->oldest_reader, error);
+}
+
+/* Sets *type to TRACE_TYPES for a record that is unknown. A batch is left in the reader. */
+static bool next_record(struct trace_reader *reader, enum trace_type *type, struct trace_record *record,
+                        struct error *error) {
+    if (!next_value(reader, error)) return false;
+    *type = type_of(&reader->unpacked.data);
+    if (*type == TRACE_TYPES) return true;
+    if (!decode_record(reader, *type, is_event(*type) ? &reader->event : record)) return refuse_shape(error);
+    if (*type == TRACE_FRAME) reader->base_time = record->frame.base_time;
+    if (!budget_spend(EVENT_STEPS * reader->rows)) return budget_refuse(error);
+    return *type != TRACE_HEADER || can_read(&record->header, error);
 }
 
 enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error) {
     while (reader->row >= reader->rows) {
-        enum trace_read result = next_value(reader, error);
+        enum trace_read result =
+            reader->unread.size ? TRACE_READ_RECORD : frames_next(&reader->frames, &reader->unread, error);
         if (result != TRACE_READ_RECORD) return result;
-        enum trace_type type = type_of(&reader->unpacked.data);
-        if (type != TRACE_FRAME && !reader->seen_frame) return at_end(reader, error);
-        if (type == TRACE_TYPES) continue;
-        if (!decode_record(reader, type, is_event(type) ? &reader->event : record)) return TRACE_READ_GAP;
-        if (type == TRACE_HEADER && !can_read(&record->header, error)) return TRACE_READ_FAILED;
-        if (type == TRACE_FRAME) {
-            reader->seen_frame = true;
-            reader->base_time = record->frame.base_time;
-        }
-        if (!is_event(type)) return TRACE_READ_RECORD;
+        enum trace_type type;
+        if (!next_record(reader, &type, record, error)) return TRACE_READ_FAILED;
+        if (type != TRACE_TYPES && !is_event(type)) return TRACE_READ_RECORD;
     }
-    return next_event(reader, record);
+    bool worked =
+        budget_has_memory() ? next_event(reader, record) || refuse_shape(error) : budget_refuse(error);
+    return worked ? TRACE_READ_RECORD : TRACE_READ_FAILED;
 }

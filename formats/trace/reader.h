@@ -1,5 +1,5 @@
-/* Reads a trace one record at a time, in flat memory. Unknown records and fields are skipped; a missing field
- * reads as 0 or "". */
+/* Reads a trace one record at a time, in flat memory, and only from frames whose seals hold. Unknown records
+ * and fields are skipped; a missing field reads as 0 or "". */
 #ifndef FORMATS_TRACE_READER_H
 #define FORMATS_TRACE_READER_H
 
@@ -11,7 +11,7 @@ struct trace_reader;
 
 enum trace_read {
     TRACE_READ_RECORD,
-    TRACE_READ_GAP, /* something here was damaged and is left out; reading can go on */
+    TRACE_READ_GAP, /* bytes that are no whole frame are passed over; reading can go on */
     TRACE_READ_END,
     TRACE_READ_FAILED, /* the message is written to follow the file's name */
 };

@@ -20,7 +20,7 @@ struct trace_texts {
 
 struct trace_frame {
     const char *trace;
-    int64_t run, number, version, base_time, watermark;
+    int64_t run, number, version, oldest_reader, base_time, watermark, size;
 };
 struct trace_header {
     const char *magic, *recorder;
@@ -88,7 +88,7 @@ struct trace_source {
 };
 struct trace_point {
     const char *name;
-    int64_t id;
+    int64_t id, in_flight;
 };
 
 enum target_kind { TARGET_LINE, TARGET_FUNCTION, TARGET_WAIT, TARGET_KINDS };

@@ -21,7 +21,8 @@ static const char *const cause_names[CAUSE_KINDS] = {
 
 static const struct field
     frame_fields[] = {TEXT(frame, trace), NUMBER(frame, run), NUMBER(frame, number), NUMBER(frame, version),
-        NUMBER(frame, base_time), NUMBER(frame, watermark)},
+        NUMBER(frame, oldest_reader), NUMBER(frame, base_time), NUMBER(frame, watermark),
+        NUMBER(frame, size)},
     header_fields[] = {TEXT(header, magic), NUMBER(header, version), NUMBER(header, oldest_reader),
         TEXT(header, recorder)},
     settings_fields[] = {TEXTS(settings, command), TEXTS(settings, labels), TEXTS(settings, targets),
@@ -51,7 +52,7 @@ static const struct field
         NUMBER(location, line), NUMBER(location, inlined_into), NUMBER(location, in_scope)},
     stack_fields[] = {NUMBER(stack, id), NUMBER(stack, caller), NUMBER(stack, location)},
     source_fields[] = {NUMBER(source, file), NUMBER(source, first_line), TEXTS(source, lines)},
-    point_fields[] = {NUMBER(point, id), TEXT(point, name)},
+    point_fields[] = {NUMBER(point, id), TEXT(point, name), NUMBER(point, in_flight)},
     target_fields[] = {NUMBER(target, id), ENUM(target, kind, target_kind_names), TEXT(target, name)},
 
     experiment_fields[] = {NUMBER(experiment, id), NUMBER(experiment, time), NUMBER(experiment, target),

@@ -6,7 +6,10 @@
 
 /* Limits on what is written and read. docs/trace-format.md lists them. */
 enum {
+    TRACE_MAX_DAMAGE_BYTES = 64 << 20, /* in one stretch */
+    TRACE_MAX_FRAME_BYTES = 16 << 20,
     TRACE_MAX_RECORD_BYTES = 4 << 20,
+    TRACE_MAX_TEXT_BYTES = 1 << 16,
     TRACE_MAX_BATCH_EVENTS = 16384,
     TRACE_MAX_RECORD_VALUES = 1 << 20,
     TRACE_MAX_NESTING = 16,

@@ -3,6 +3,7 @@
 #include "formats/base/intern.h"
 #include "formats/base/text.h"
 #include "formats/trace/schema.h"
+#include "formats/trace/seal.h"
 
 #include <errno.h>
 #include <msgpack.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { FULL_FRAME_BYTES = 4 << 20, MAX_TEXT_BYTES = 1 << 16 };
+enum { FULL_FRAME_BYTES = 4 << 20 };
 
 struct batch_key {
     int64_t type, thread;
@@ -19,7 +20,7 @@ struct batch_key {
 struct trace_writer {
     int fd, failure;
     char *trace_id;
-    int64_t frames, size, watermark;
+    int64_t frames, size, watermark, size_limit;
     ZSTD_CCtx *zstd;
 
     byte_vec plain; /* the open frame's records other than events, packed */
@@ -33,6 +34,7 @@ struct trace_writer {
 struct trace_writer *trace_writer_create(int fd, const char *trace_id) {
     struct trace_writer *writer = must_alloc(sizeof *writer);
     writer->fd = fd;
+    writer->size_limit = INT64_MAX;
     writer->trace_id = must_copy(trace_id);
     writer->zstd = ZSTD_createCCtx();
     if (!writer->zstd)
@@ -65,7 +67,7 @@ static int append_packed(void *bytes, const char *more, size_t size) {
 /* msgpack strings must be UTF-8, and paths need not be. */
 static void pack_text(msgpack_packer *packer, const char *text) {
     AUTO_FREE char *valid = text_as_utf8(text ? text : "");
-    size_t size = MIN(strlen(valid), MAX_TEXT_BYTES);
+    size_t size = MIN(strlen(valid), TRACE_MAX_TEXT_BYTES);
     while ((valid[size] & 0xc0) == 0x80) size--;
     msgpack_pack_str(packer, size);
     msgpack_pack_str_body(packer, valid, size);
@@ -150,41 +152,61 @@ bool trace_writer_is_full(const struct trace_writer *writer) {
     return writer->plain.count + writer->event_bytes >= FULL_FRAME_BYTES;
 }
 
+static void pack_frame(struct trace_writer *writer, struct trace_frame opening, byte_vec *frame) {
+    msgpack_packer body = {&writer->plain, append_packed};
+    for (uint32_t i = 0; i < writer->batches.count; i++) {
+        const struct batch_key *key = interned_key(&writer->batch_keys, i + 1);
+        pack_batch(&body, &trace_schema[key->type], &writer->batches.items[i], opening.base_time);
+    }
+    opening.version = TRACE_VERSION;
+    opening.oldest_reader = TRACE_OLDEST_READER;
+    opening.size = (int64_t)writer->plain.count;
+    pack_plain(&(msgpack_packer){frame, append_packed},
+               &(struct trace_record){.type = TRACE_FRAME, .frame = opening});
+    bytes_append(frame, writer->plain.items, writer->plain.count);
+    char seal[SEAL_BYTES];
+    seal_for(frame->items, frame->count, seal);
+    bytes_append(frame, seal, sizeof seal);
+}
+
 /* Returns an errno, or 0. */
 static int write_compressed(struct trace_writer *writer, const byte_vec *frame) {
     size_t room = ZSTD_compressBound(frame->count);
     AUTO_FREE char *packed = must_resize(NULL, room, 1);
     size_t size = ZSTD_compress2(writer->zstd, packed, room, frame->items, frame->count);
     if (ZSTD_isError(size)) return ENOMEM;
+    if ((int64_t)size > writer->size_limit - writer->size) return 0;
     for (size_t done = 0; done < size;) {
         ssize_t written = write(writer->fd, packed + done, size - done);
         if (written < 0 && errno != EINTR) return errno;
         done += (size_t)MAX(written, 0);
     }
     writer->size += (int64_t)size;
+    writer->frames++;
     return 0;
 }
 
-bool trace_writer_flush(struct trace_writer *writer, int64_t run, int64_t watermark, struct error *error) {
+bool trace_writer_flush_as(struct trace_writer *writer, struct trace_frame opening, struct error *error) {
     byte_vec frame = {0};
-    msgpack_packer packer = {&frame, append_packed};
-    struct trace_frame opening = {.trace = writer->trace_id,
-                                  .run = run,
-                                  .number = writer->frames++,
-                                  .version = TRACE_VERSION,
-                                  .base_time = writer->watermark,
-                                  .watermark = writer->watermark};
-    pack_plain(&packer, &(struct trace_record){.type = TRACE_FRAME, .frame = opening});
-    bytes_append(&frame, writer->plain.items, writer->plain.count);
-    for (uint32_t i = 0; i < writer->batches.count; i++) {
-        const struct batch_key *key = interned_key(&writer->batch_keys, i + 1);
-        pack_batch(&packer, &trace_schema[key->type], &writer->batches.items[i], opening.base_time);
-    }
+    pack_frame(writer, opening, &frame);
     if (!writer->failure) writer->failure = write_compressed(writer, &frame);
     vec_deinit(&frame);
     empty_frame(writer);
-    writer->watermark = MAX(writer->watermark, watermark);
     return !writer->failure || fail(error, "%s", strerror(writer->failure));
+}
+
+bool trace_writer_flush(struct trace_writer *writer, int64_t run, int64_t watermark, struct error *error) {
+    struct trace_frame opening = {.trace = writer->trace_id,
+                                  .run = run,
+                                  .number = writer->frames,
+                                  .base_time = writer->watermark,
+                                  .watermark = writer->watermark};
+    writer->watermark = MAX(writer->watermark, watermark);
+    return trace_writer_flush_as(writer, opening, error);
+}
+
+void trace_writer_limit(struct trace_writer *writer, int64_t size) {
+    writer->size_limit = size;
 }
 
 int64_t trace_writer_size(const struct trace_writer *writer) {

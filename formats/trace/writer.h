@@ -24,6 +24,12 @@ bool trace_writer_is_full(const struct trace_writer *writer);
  * After one failure nothing more is written. */
 bool trace_writer_flush(struct trace_writer *writer, int64_t run, int64_t watermark, struct error *error);
 
+/* The same, for copying a trace: the frame keeps the id, numbers and times that it had. */
+bool trace_writer_flush_as(struct trace_writer *writer, struct trace_frame opening, struct error *error);
+
+/* A frame that would take the trace past this size is dropped, and the next one takes its number. */
+void trace_writer_limit(struct trace_writer *writer, int64_t size);
+
 int64_t trace_writer_size(const struct trace_writer *writer); /* bytes written so far */
 
 #endif

@@ -11,9 +11,16 @@ enum { TIMEOUT_S = 120 };
 static struct interner files;
 static VEC(TCase *) cases_by_file;
 
+/* Tests free nothing, as each is a process. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void) {
+    return 1;
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
 /* The folder stays, to be looked at, until the next run. */
 static void enter_new_folder(void) {
-    AUTO_FREE char *folder = must_format("%s/%s-XXXXXX", getenv("SCRATCH"), tcase_name());
+    AUTO_FREE char *folder = must_format("%s/XXXXXX", getenv("SCRATCH"));
     ck_assert_msg(mkdtemp(folder) && !chdir(folder), "cannot make %s", folder);
 }
 
@@ -33,6 +40,7 @@ int main(void) {
         fputs("Run the tests with: make test\n", stderr);
         return 2;
     }
+    check_set_max_msg_size(1 << 20);
     Suite *suite = suite_create("cork");
     vec_each (group, &cases_by_file) suite_add_tcase(suite, *group);
     SRunner *runner = srunner_create(suite);

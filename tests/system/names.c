@@ -25,7 +25,7 @@ TEST_EACH(time_in_libc_belongs_to_the_calling_line, COUNT_OF(builds)) {
 }
 
 TEST(stacks_reach_main_through_libc_signal_frames_and_realigned_frames) {
-    sh_ok("cork-record $PROGRAMS/deep_stack 2; zstd -dc trace.zst | $PYTHON $ROOT/tests/read_trace.py > "
+    sh_ok("cork-record $PROGRAMS/deep_stack 2; zstd -dc trace.zst | $PYTHON $ROOT/tests/traces/read.py > "
           "stacks");
     double all = sh_number("wc -l < stacks");
     assert_between(sh_number("grep -c ';main;realigned;.*;on_signal;qsort.*;compare' stacks"), 0.7 * all,

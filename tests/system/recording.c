@@ -80,7 +80,7 @@ TEST(warmup_holds_experiments_back_and_interval_sets_the_rate) {
 TEST(another_language_reads_the_trace_from_the_format_page_alone) {
     sh_ok("SECRET=hunter2 cork-record --label commit=abc --seed 5 $PROGRAMS/requests 1");
     sh_ok(
-        "cork-analyze --dump trace.zst > dump; zstd -dc trace.zst | $PYTHON $ROOT/tests/read_trace.py dump");
+        "cork-analyze --dump trace.zst > dump; zstd -dc trace.zst | $PYTHON $ROOT/tests/traces/read.py dump");
     const char *dump = read_file("dump");
     assert_lacks(dump, "hunter2");
     assert_has(dump, "\"labels\":[\"commit=abc\"]");

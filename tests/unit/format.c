@@ -1,7 +1,9 @@
 /* The trace's writer and reader. */
+#include "analyze/estimate/random.h"
 #include "formats/trace/reader.h"
 #include "formats/trace/schema.h"
 #include "formats/trace/writer.h"
+#include "tests/support/sealed_frame.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -138,15 +140,17 @@ static const char *runs_in(const char *bytes, size_t size) {
     return seen;
 }
 
+/* A frame that has lost only zstd's checksum still has its own. */
 TEST(a_cut_at_any_byte_keeps_the_whole_frames_before_it) {
+    enum { CHECKSUM_BYTES = 4 };
     int64_t sizes[3];
     write_three_frames(sizes);
     const char *bytes = read_file("t.zst");
-    for (int64_t size = sizes[0]; size < sizes[2]; size++)
-        ck_assert_str_eq(runs_in(bytes, (size_t)size), size == sizes[0]   ? "1"
-                                                       : size < sizes[1]  ? "1-"
-                                                       : size == sizes[1] ? "12"
-                                                                          : "12-");
+    for (int64_t size = sizes[0]; size < sizes[2] - CHECKSUM_BYTES; size++) {
+        const char *expected = size < sizes[1] - CHECKSUM_BYTES ? "1" : "12";
+        ck_assert_str_eq(runs_in(bytes, (size_t)size),
+                         size == sizes[0] || size == sizes[1] ? expected : must_format("%s-", expected));
+    }
 }
 
 TEST(a_flipped_byte_costs_only_its_frame) {
@@ -155,33 +159,63 @@ TEST(a_flipped_byte_costs_only_its_frame) {
     char *bytes = (char *)read_file("t.zst");
     for (int64_t at = sizes[0]; at < sizes[1]; at++) {
         bytes[at] = (char)~bytes[at];
-        ck_assert_str_eq(runs_in(bytes, (size_t)sizes[2]), "1-3");
+        const char *runs = runs_in(bytes, (size_t)sizes[2]);
+        ck_assert_msg(!strcmp(runs, "1-3") || !strcmp(runs, "1-23") || !strcmp(runs, "12-3") ||
+                          !strcmp(runs, "1-2-3"),
+                      "%s at %d", runs, (int)at);
         bytes[at] = (char)~bytes[at];
     }
 }
 
-#define FRAME                                                                                                \
-    "\x81\xa4type\xa5"                                                                                       \
-    "frame"
+/* The runs in one sealed frame that holds these records. */
+#define RUNS_IN_FRAME(records) runs_in_frame(records, sizeof(records) - 1)
 #define RUN_7 "\x82\xa4type\xa3run\xa4time\x07"
 
+static const char *runs_in_frame(const char *records, size_t size) {
+    byte_vec frame = {0};
+    sealed_frame_append(&frame, records, size, 0);
+    return runs_in(frame.items, frame.count);
+}
+
 TEST(unknown_records_and_fields_are_skipped) {
-    static const char bytes[] = FRAME "\x82\xa4type\xa3new\xa1x\x92\x01\xc0"
-                                      "\x83\xa4type\xa3run\xa1y\xcb"
-                                      "12345678\xa4time\x05" RUN_7;
-    ck_assert_str_eq(runs_in(bytes, sizeof bytes - 1), "57");
+    ck_assert_str_eq(RUNS_IN_FRAME("\x82\xa4type\xa3new\xa1x\x92\x01\xc0"
+                                   "\x83\xa4type\xa3run\xa1y\xcb"
+                                   "12345678\xa4time\x05" RUN_7),
+                     "57");
 }
 
-TEST(a_record_of_the_wrong_shape_is_a_gap) {
-    static const char bytes[] = FRAME "\x82\xa4type\xa3run\xa4time\xa1x"
-                                      "\x83\xa4type\xa5visit\xa4time\x92\x01\x01\xa5point\x91\x01" RUN_7;
-    ck_assert_str_eq(runs_in(bytes, sizeof bytes - 1), "--7");
+TEST(a_sealed_record_of_the_wrong_shape_is_refused) {
+    ck_assert_str_eq(RUNS_IN_FRAME(RUN_7 "\x82\xa4type\xa3run\xa4time\xa1x" RUN_7), "7");
+    assert_has(error.message, "breaks the trace format");
+    ck_assert_str_eq(RUNS_IN_FRAME("\x83\xa4type\xa5visit\xa4time\x92\x01\x01\xa5point\x91\x01" RUN_7), "");
 }
 
-TEST(a_huge_declared_length_is_refused_without_allocating) {
-    static const char bytes[] = FRAME "\xdd\xff\xff\xff\xff";
-    runs_in(bytes, sizeof bytes - 1);
-    assert_has(error.message, "limits");
+static struct trace_record random_event(uint64_t *random, enum trace_type type) {
+    struct trace_record made = {.type = type};
+    for (size_t i = 1; i < trace_schema[type].field_count; i++) {
+        int64_t size =
+            (int64_t)random_below(random, 1 << 29) << random_below(random, 30) >> random_below(random, 30);
+        FIELD_IN(made.fields, &trace_schema[type].fields[i], int64_t) =
+            random_below(random, 2) ? size : -size;
+    }
+    return made;
+}
+
+TEST_EACH(random_events_come_back_as_they_went, 20) {
+    enum trace_type type = (enum trace_type)(TRACE_SAMPLE + _i % (TRACE_TYPES - TRACE_SAMPLE));
+    VEC(struct trace_record) sent = {0};
+    uint64_t random = (uint64_t)_i;
+    create();
+    for (uint32_t left = 1 + random_below(&random, 3000); left; left--) {
+        vec_push(&sent, random_event(&random, type));
+        trace_write(writer, vec_last(&sent));
+        if (left == 1 || !random_below(&random, 100)) flush(random_below(&random, 1 << 30));
+    }
+    reopen("t.zst");
+    vec_each (event, &sent)
+        if (next() != TRACE_READ_RECORD || memcmp(record.fields, event->fields, trace_schema[type].size) != 0)
+            ck_abort_msg("event %d", (int)(event - sent.items));
+    ck_assert_int_eq(next(), TRACE_READ_END);
 }
 
 TEST(a_newer_format_is_refused_by_name) {

@@ -1,13 +1,22 @@
-#include "formats/trace/extent.h"
+#include "formats/trace/value.h"
 
+#include "formats/base/budget.h"
 #include "formats/trace/schema.h"
+
+#include <string.h>
 
 /* What follows a tag: a count of `count_bytes` bytes, `fixed` bytes, then that many bytes or values. */
 struct shape {
     uint8_t count_bytes, fixed, values_each;
 };
 
-enum { FIRST_LONG_TAG = 0xc0, UNUSED_TAG = 0xc1, FIRST_NEGATIVE_TAG = 0xe0 };
+enum {
+    FIRST_LONG_TAG = 0xc0,
+    UNUSED_TAG = 0xc1,
+    FIRST_TEXT_TAG = 0xd9,
+    LAST_TEXT_TAG = 0xdb,
+    FIRST_NEGATIVE_TAG = 0xe0
+};
 
 /* clang-format off */
 static const struct shape long_shapes[FIRST_NEGATIVE_TAG - FIRST_LONG_TAG] = {
@@ -31,7 +40,7 @@ static struct shape shape_of(uint8_t tag, uint64_t *count) {
     return (struct shape){.values_each = tag >= 0xa0 ? 0 : tag >= 0x90 ? 1 : 2};
 }
 
-enum extent msgpack_extent(const char *bytes, size_t available, size_t *size) {
+enum extent value_extent(const char *bytes, size_t available, size_t *size) {
     uint64_t left[TRACE_MAX_NESTING + 1] = {1}, values = 0, at = 0;
     for (int depth = 0; depth >= 0;) {
         if (!left[depth]) {
@@ -49,11 +58,24 @@ enum extent msgpack_extent(const char *bytes, size_t available, size_t *size) {
         for (int i = 0; i < shape.count_bytes; i++) count = count << 8 | (uint8_t)bytes[at++];
         at += shape.fixed + (shape.values_each ? 0 : count);
         values += count * shape.values_each;
-        if (at > TRACE_MAX_RECORD_BYTES || values > TRACE_MAX_RECORD_VALUES) return EXTENT_TOO_LARGE;
+        bool is_long_text = tag >= FIRST_TEXT_TAG && tag <= LAST_TEXT_TAG && count > TRACE_MAX_TEXT_BYTES;
+        if (is_long_text || at > TRACE_MAX_RECORD_BYTES || values > TRACE_MAX_RECORD_VALUES)
+            return EXTENT_TOO_LARGE;
         if (!shape.values_each) continue;
         if (depth == TRACE_MAX_NESTING) return EXTENT_TOO_LARGE;
         left[++depth] = count * shape.values_each;
     }
     *size = at;
     return at <= available ? EXTENT_WHOLE : EXTENT_PARTIAL;
+}
+
+bool value_is_text(const msgpack_object *value, const char *text) {
+    return value->type == MSGPACK_OBJECT_STR && value->via.str.size == strlen(text) &&
+           !memcmp(value->via.str.ptr, text, value->via.str.size);
+}
+
+const msgpack_object *value_member(const msgpack_object *map, const char *key) {
+    for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++, budget.steps++)
+        if (value_is_text(&map->via.map.ptr[i].key, key)) return &map->via.map.ptr[i].val;
+    return NULL;
 }

@@ -5,6 +5,7 @@ With the output of `cork-analyze --dump`, fail unless that holds the same record
 """
 import json
 import sys
+import zlib
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
@@ -24,9 +25,25 @@ def rows(batch: Record, base_time: int) -> Iterator[Record]:
         yield batch | dict(zip(columns, cells))
 
 
+def sealed_records() -> Iterator[Record]:
+    data = sys.stdin.buffer.read()
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(data)
+    start = end = 0
+    for record in unpacker:
+        if record["type"] == "frame":
+            end = unpacker.tell() + record["size"]
+        if record["type"] == "seal":
+            assert record["crc32"] == zlib.crc32(data[start:end])
+            start = unpacker.tell()
+        else:
+            yield record
+    assert start == len(data)
+
+
 def records() -> Iterator[Record]:
     frame: Record = {}
-    for record in msgpack.Unpacker(sys.stdin.buffer):
+    for record in sealed_records():
         if record["type"] == "frame":
             frame = record
         if record["type"] not in EVENTS:

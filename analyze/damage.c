@@ -1,0 +1,38 @@
+#include "analyze/damage.h"
+
+#include "formats/base/text.h"
+
+#include <inttypes.h>
+
+static double seconds(int64_t time) {
+    return (double)time / SECOND;
+}
+
+static char *list_stretches(const struct damage *damage) {
+    char *list = must_copy("");
+    for (int i = 0; i < MIN(damage->gaps, DAMAGE_STRETCHES); i++) {
+        AUTO_FREE char *earlier = list;
+        int64_t from = damage->stretches[i].from, to = MAX(damage->stretches[i].to, from);
+        list = must_format("%s%s%.1f to %.1f s", earlier, i ? ", " : "", seconds(from), seconds(to));
+    }
+    return list;
+}
+
+void damage_warn(const struct damage *damage, const char *program, const char *name) {
+    AUTO_FREE char *stretches = list_stretches(damage);
+    AUTO_FREE char *gaps = must_format("warning: %s is damaged in %" PRId64 " place%s, and has lost %" PRId64
+                                       " frame%s (%s%s); the visits and "
+                                       "experiments there are left out",
+                                       name, damage->gaps, plural(damage->gaps), damage->lost_frames,
+                                       plural(damage->lost_frames), stretches,
+                                       damage->gaps > DAMAGE_STRETCHES ? " and more" : "");
+    AUTO_FREE char *stray = must_format("warning: %s is damaged: it has stray bytes in %" PRId64
+                                        " place%s, but no frame is known to be lost there",
+                                        name, damage->stray_places, plural(damage->stray_places));
+    AUTO_FREE char *unfinished = must_format("warning: %s is incomplete: it was cut short, or is still being "
+                                             "recorded; whatever came after %.1f s is lost",
+                                             name, seconds(damage->unfinished_at));
+    if (damage->gaps) say(program, gaps);
+    if (damage->stray_places) say(program, stray);
+    if (damage->unfinished) say(program, unfinished);
+}

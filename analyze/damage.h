@@ -1,0 +1,29 @@
+/* What is wrong with a trace file, and how to say so. */
+#ifndef ANALYZE_DAMAGE_H
+#define ANALYZE_DAMAGE_H
+
+#include "formats/base/basics.h"
+
+enum { DAMAGE_STRETCHES = 3 };
+
+/* Starts zeroed. */
+struct damage {
+    int64_t frames;      /* that were whole */
+    int64_t gaps;        /* places where frames are missing */
+    int64_t lost_frames; /* in those */
+    struct {
+        int64_t from, to;
+    } stretches[DAMAGE_STRETCHES]; /* of the recording, that the first gaps cover */
+    int64_t stray_places;          /* bytes that are no part of a trace, with no frame missing there */
+    bool unfinished;               /* it has no end record */
+    int64_t unfinished_at;
+};
+
+static inline bool damage_is_none(const struct damage *damage) {
+    return !damage->gaps && !damage->stray_places && !damage->unfinished;
+}
+
+/* Prints a warning on standard error for each kind of damage. */
+void damage_warn(const struct damage *damage, const char *program, const char *name);
+
+#endif

@@ -1,0 +1,71 @@
+#include "analyze/origin.h"
+
+#include "formats/base/text.h"
+
+#include <string.h>
+
+void origin_add_trace(struct profile *profile, const char *id) {
+    if (intern_find_text(&profile->trace_ids, id))
+        intern_text(&profile->mismatches,
+                    "One trace was given twice, so the intervals are too narrow. Give it once.");
+    intern_text(&profile->trace_ids, id);
+    profile->traces++;
+}
+
+static char *command_line_of(struct trace_texts words) {
+    byte_vec line = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        AUTO_FREE char *word = text_shell_quoted(words.items[i]);
+        if (i) bytes_append(&line, " ", 1);
+        bytes_append(&line, word, strlen(word));
+    }
+    bytes_append(&line, "", 1);
+    return vec_release(&line);
+}
+
+void origin_add_settings(struct profile *profile, const struct trace_settings *settings) {
+    for (size_t i = 0; i < settings->labels.count; i++)
+        intern_text(&profile->labels, settings->labels.items[i]);
+    struct profile_origin *origin = &profile->origin;
+    origin->has_experiments |= settings->experiments != 0;
+    const char *program = settings->command.count ? path_base_name(settings->command.items[0]) : "";
+    if (!origin->command) origin->program = profile_text(profile, program);
+    if (origin->program != profile_text(profile, program))
+        intern_text(
+            &profile->mismatches,
+            "These traces are of different commands, so rates and shares are diluted. Analyse them apart.");
+    if (origin->command) return;
+
+    origin->command = command_line_of(settings->command);
+    origin->sampler = must_copy(settings->sampler);
+    for (int kind = 0; kind < TARGET_KINDS; kind++)
+        origin->tries_kind[kind] = !*settings->kinds || strstr(settings->kinds, target_kind_names[kind]);
+    origin->warmup = settings->warmup;
+    origin->max_slowdown_pct = settings->max_slowdown_pct;
+    origin->has_chosen_targets = settings->targets.count > 0;
+}
+
+void origin_add_machine(struct profile *profile, const struct trace_machine *machine) {
+    if (profile->origin.host) return;
+    profile->origin.host = must_copy(machine->host);
+    profile->origin.cpus = machine->cpus;
+}
+
+/* One trace may hold several builds with one name, so only a build that the first such trace lacks is news.
+ */
+void origin_add_module(struct profile *profile, const struct trace_module *module) {
+    profile->saw_lines |= module->has_lines != 0;
+    if (!module->in_scope || !*module->build_id) return;
+    const char *name = path_base_name(module->path);
+    AUTO_FREE char *build = must_format("%s/%s", name, module->build_id);
+    uint32_t *first_trace = vec_at(&profile->first_traces, intern_text(&profile->builds, name));
+    if (!*first_trace) *first_trace = profile->traces;
+    if (*first_trace == profile->traces) intern_text(&profile->builds, build);
+    if (intern_find_text(&profile->builds, build)) return;
+
+    AUTO_FREE char *note =
+        must_format("These traces are of different builds of %s, so one line number may stand "
+                    "for different code. Analyse them apart.",
+                    name);
+    intern_text(&profile->mismatches, note);
+}

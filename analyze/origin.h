@@ -1,0 +1,14 @@
+/* What traces say about where they came from, and whether they belong together. */
+#ifndef ANALYZE_ORIGIN_H
+#define ANALYZE_ORIGIN_H
+
+#include "analyze/profile.h"
+
+/* Call as each trace begins. */
+void origin_add_trace(struct profile *profile, const char *id);
+
+void origin_add_settings(struct profile *profile, const struct trace_settings *settings);
+void origin_add_machine(struct profile *profile, const struct trace_machine *machine);
+void origin_add_module(struct profile *profile, const struct trace_module *module);
+
+#endif

@@ -1,0 +1,25 @@
+/* Copies traces, leaving out what their owner may not want to share. docs/sharing.md says what that is. */
+#ifndef ANALYZE_REDACT_H
+#define ANALYZE_REDACT_H
+
+#include "formats/base/intern.h"
+#include "formats/base/output_file.h"
+#include "formats/trace/writer.h"
+
+struct redactor {
+    struct output_file file;
+    struct trace_writer *writer;
+    struct trace_frame frame; /* the one that is open */
+    char *trace_id;
+    struct interner paths, base_names;
+    VEC(uint32_t) namesakes; /* by base name: how many paths have it */
+    VEC(uint32_t) ordinals;  /* by path: which of those it is */
+};
+
+bool redactor_open(struct redactor *redactor, const char *path, struct error *error);
+void redactor_add(struct redactor *redactor, const struct trace_record *record);
+
+/* Gives the copy its name. Without `keep`, removes it and returns false. */
+bool redactor_close(struct redactor *redactor, bool keep, struct error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* Counts the memory and the work that an input costs, against an allowance that grows with the input's size.
+ *
+ * A real trace of any length stays far inside it. A small file that was made to cost much does not, whichever
+ * count it inflates. Containers and long loops report here, and whoever reads the input checks. */
+#ifndef FORMATS_BASE_BUDGET_H
+#define FORMATS_BASE_BUDGET_H
+
+#include "formats/base/basics.h"
+
+enum { BUDGET_BYTES = 96 << 20, BUDGET_BYTES_PER_BYTE = 16 };
+enum { BUDGET_STEPS = 400000000, BUDGET_STEPS_PER_BYTE = 200 }; /* a step is a few nanoseconds of work */
+
+struct budget {
+    uint64_t input_bytes, held_bytes, steps;
+};
+
+extern struct budget budget;
+
+static inline bool budget_has_memory(void) {
+    return budget.held_bytes <= BUDGET_BYTES + BUDGET_BYTES_PER_BYTE * budget.input_bytes;
+}
+
+/* Returns whether there is still some of both left. */
+static inline bool budget_spend(uint64_t steps) {
+    budget.steps += steps;
+    return budget.steps <= BUDGET_STEPS + BUDGET_STEPS_PER_BYTE * budget.input_bytes && budget_has_memory();
+}
+
+/* Says which ran out, in words that follow the input's name, and returns false. */
+bool budget_refuse(struct error *error);
+
+#endif

@@ -1,0 +1,160 @@
+"""Make small, well-sealed traces that ask for much, and see cork-analyze end within 5 s and 256 MB."""
+import os
+import subprocess
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import msgpack
+
+MOST_SECONDS, MOST_BYTES = 5, 256 << 20
+Trace = Callable[[], Iterator[bytes]]
+CASES: list[tuple[Trace, str]] = []
+
+
+def case(says: str) -> Callable[[Trace], None]:
+    """`says` is part of the refusal. With "", a report will do as well."""
+    return lambda trace: CASES.append((trace, says))
+
+
+def record(name: str, /, **fields: object) -> bytes:
+    return bytes(msgpack.packb({"type": name, **fields}))
+
+
+def frame(body: bytes, number: int = 0, **fields: int) -> bytes:
+    sealed = record("frame", **{"trace": "t", "number": number, "version": 1, "size": len(body), **fields}) + body
+    return sealed + b"\x82\xa4type\xa4seal\xa5crc32\xce" + zlib.crc32(sealed).to_bytes(4, "big")
+
+
+def frames(records: Iterator[bytes], each: int, total: int) -> Iterator[bytes]:
+    return (frame(b"".join(islice(records, each)), number) for number in range(total))
+
+
+LINE = record("file", id=1, path="a.c") + record("function", id=1, name="f") + record(
+    "location", id=1, function=1, file=1, line=1, in_scope=1) + record("stack", id=1, location=1)
+
+
+@case("not a Cork trace")
+def zeros() -> Iterator[bytes]:
+    return (bytes(1 << 20) for _ in range(1000))
+
+
+@case("limits")
+def huge_frame() -> Iterator[bytes]:
+    yield frame(b"", size=1 << 40)
+
+
+@case("limits")
+def declared_length() -> Iterator[bytes]:
+    yield frame(b"\xdd\xff\xff\xff\xff")
+
+
+@case("limits")
+def long_string() -> Iterator[bytes]:
+    yield frame(record("note", text="x" * 70000))
+
+
+@case("limits")
+def deep_nesting() -> Iterator[bytes]:
+    yield frame(b"\x91" * 100000 + b"\0")
+
+
+@case("format 9, and this Cork reads format 1")
+def newer_format() -> Iterator[bytes]:
+    yield frame(b"", version=9, oldest_reader=9)
+
+
+@case("limits")
+def endless_events() -> Iterator[bytes]:
+    batch = record("sample", time=[0] * 1000000, stack=1, weight_us=1)
+    return (frame(LINE + batch, number) for number in range(300))
+
+
+@case("limits")
+def endless_records() -> Iterator[bytes]:
+    return (frame(record("x") * 500000, number) for number in range(100))
+
+
+@case("limits")
+def open_requests() -> Iterator[bytes]:
+    batch = record("point", id=1, name="p") + record("visit", time=[1] * 1000000, point=1, mark=1, count=1, flags=1)
+    return (frame(batch, number) for number in range(50))
+
+
+@case("limits")
+def many_points() -> Iterator[bytes]:
+    return frames((record("point", id=n, name=str(n)) for n in count(1)), 20000, 1)
+
+
+@case("limits")
+def points_in_every_slice() -> Iterator[bytes]:
+    points = b"".join(record("point", id=n, name=str(n)) for n in range(1, 10001))
+    runs = b"".join(record("run", time=n) for n in range(4000))
+    yield frame(points + runs + record("visit", time=[1] * 4000, point=10000, count=1))
+
+
+@case("limits")
+def long_names() -> Iterator[bytes]:
+    yield frame(record("file", id=1, path="x" * 65000) + b"".join(
+        record("location", id=n, file=1, line=n, in_scope=1) for n in range(1, 50000)))
+
+
+@case("")
+def deep_stacks() -> Iterator[bytes]:
+    inlined = b"".join(record("location", id=n, function=1, inlined_into=n - 1) for n in range(2, 300))
+    stacks = b"".join(record("stack", id=n, caller=n - 1, location=299) for n in range(2, 100000))
+    yield frame(LINE + inlined + stacks + record("sample", time=[1] * 99999, stack=list(range(1, 100000)), weight_us=1))
+
+
+@case("limits")
+def waits_on_many_samples() -> Iterator[bytes]:
+    samples = record("sample", thread=1, time=[0] * 300000, stack=1, weight_us=1)
+    yield frame(LINE + samples + record("wait", time=[1] * 300000, kind=2, duration=1 << 30, waker=1))
+
+
+@case("")
+def many_curves() -> Iterator[bytes]:
+    points = b"".join(record("point", id=n, name=str(n)) for n in range(1, 201))
+    visits = record("visit", time=[1] * 600, point=list(range(1, 201)) * 3, count=1)
+    yield frame(points + record("target", id=1, name="a.c:1") + record("target", id=2, name="a.c:2"))
+    for n in range(1, 401):
+        start = n * 2000
+        yield frame(record("experiment", id=n, time=start, target=1 + n // 201, speedup_pct=1 + n % 100, slices=2)
+                    + record("slice", experiment=n, time=start, measure_from=start, measure_to=start + 999)
+                    + record("slice", experiment=n, time=start + 1000, speedup_pct=1, measure_from=start + 1000,
+                             measure_to=start + 1999)
+                    + record("experiment_end", id=n, time=start + 2000) + visits
+                    + record("visit", time=[1001] + [1] * 599, point=list(range(1, 201)) * 3, count=1),
+                    n, base_time=start, watermark=start)
+
+
+@case("")
+def false_frames() -> Iterator[bytes]:
+    return (record("frame", size=8000000) * 100000 for _ in range(20))
+
+
+@case("")
+def false_zstd_frames() -> Iterator[bytes]:
+    return (b"\x28\xb5\x2f\xfd\x00\x58\x00\x00\x0f" * 100000 for _ in range(20))
+
+
+def try_case(trace: Trace, says: str) -> bool:
+    with open("hostile.zst", "wb") as file, subprocess.Popen(["zstd"], stdin=subprocess.PIPE, stdout=file) as zstd:
+        assert zstd.stdin
+        zstd.stdin.writelines(trace())
+    # GNU time is a small process, so the peak is the analyzer's own and not this script's.
+    done = subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out"],
+                          capture_output=True, text=True, timeout=100)
+    user, system, kibibytes = map(float, Path("cost").read_text().split()[-3:])
+    is_cheap = user + system < MOST_SECONDS and kibibytes * 1024 < MOST_BYTES
+    passed = (done.returncode in ((1,) if says else (0, 1)) and says in done.stderr
+              and (is_cheap or "SANITIZED" in os.environ))
+    print(f"{trace.__name__}: {os.path.getsize('hostile.zst')} bytes, {user + system:.1f} s, {kibibytes / 1024:.0f} MiB, "
+          f"exit {done.returncode}: {done.stderr[-200:].strip()}", file=sys.stdout if passed else sys.stderr)
+    return passed
+
+
+if __name__ == "__main__":
+    sys.exit(not all([try_case(*each) for each in CASES]))
