@@ -4,6 +4,9 @@
 #   make            build cork-record, its agent and cork-analyze
 #   make demo       profile an example, leaving a report and charts in build/demo
 #   make test       run the tests
+#   make sanitize   run the analyzer's tests under ASan and UBSan
+#   make soak       run real software, and 1,000 mixed runs, under cork-record
+#   make fuzz       fuzz the analyzer for 20 minutes, or FUZZ_SECONDS
 #   make accuracy   hold predictions against real speedups, on a quiet machine
 #   make lint       check formatting, and run the linters with warnings as errors
 #   make install    copy to $(DESTDIR)$(PREFIX)
@@ -32,7 +35,7 @@ sources = $(wildcard $(addsuffix /*.c,$(1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 SHARED_SOURCES := $(call sources,formats/base formats/trace analyze/estimate)
 ANALYZE_SOURCES := $(call sources,formats analyze analyze/render)
-RECORD_SOURCES := $(call sources,record record/code)
+RECORD_SOURCES := $(call sources,record record/code) record/agent/binary.c
 AGENT_SOURCES := $(call sources,record/agent)
 
 RECORD := $(BUILD)/bin/cork-record
@@ -73,7 +76,8 @@ $(HEADER): share/include/cork.h
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev zlib1g-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
 	libiberty-dev gnuplot-nox fonts-dejavu-core
-TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux
+TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux lld libclang-rt-dev libc6-i386 \
+	libjemalloc2 libtcmalloc-minimal4 procps time
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
 SUDO = $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 

@@ -98,7 +98,8 @@ static void write_visit(struct drain *drain, unsigned shared_point, struct trace
     if (journal_needs(drain->journal, TRACE_POINT, *point)) {
         AUTO_FREE char *name =
             must_format("%.*s", SHM_POINT_NAME_BYTES, drain->shm->point_names[shared_point]);
-        JOURNAL(drain->journal, POINT, point, name, *point);
+        JOURNAL(drain->journal, POINT, point, name, *point,
+                vec_at(&drain->experimenter->pace.points, *point)->in_flight);
     }
     visit.point = *point;
     trace_write(drain->journal->writer, &(struct trace_record){.type = TRACE_VISIT, .visit = visit});
@@ -127,6 +128,7 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
     if (head->type == SHM_DELAY)
         JOURNAL(drain->journal, DELAY, delay, thread->id, head->time, head->credit, head->kind, head->detail,
                 value < 0 ? -bounded(~value) - 1 : bounded(value));
+    if (head->type == SHM_DELAY && head->detail == CAUSE_PAUSE_LIMIT) experimenter_spoil(drain->experimenter);
     if (head->type == SHM_WAIT) take_wait(drain, thread, &event->stack);
 }
 
@@ -136,7 +138,13 @@ static void copy_out(void *to, const char *ring, uint64_t position, size_t size)
     memcpy((char *)to + before_wrap, ring, size - before_wrap);
 }
 
-/* Returns how many bytes were waiting. Whatever makes no sense is skipped. */
+static bool makes_sense(const struct shm_event *event, uint64_t available, int64_t now) {
+    return event->type <= SHM_WAIT && event->size >= sizeof *event &&
+           event->size <= sizeof(union any_event) && event->size <= available &&
+           event->size % sizeof(uint64_t) == 0 && event->time <= now + SECOND;
+}
+
+/* Returns how many bytes were waiting. */
 static uint64_t drain_ring(struct drain *drain, size_t number) {
     struct shm_ring *ring = &drain->shm->rings[number];
     struct ring_thread *thread = vec_at(&drain->threads, number);
@@ -144,15 +152,17 @@ static uint64_t drain_ring(struct drain *drain, size_t number) {
     if (!waiting) return 0;
 
     union any_event event = {0};
+    int64_t now = shm_now(drain->journal->clock);
     while (waiting <= SHM_RING_BYTES && thread->drained != written) {
         copy_out(&event, drain->shm->ring_bytes[number], thread->drained, sizeof event.head);
         uint16_t size = event.head.size;
-        if (size < sizeof event.head || size > sizeof event || size > written - thread->drained) break;
+        if (!makes_sense(&event.head, written - thread->drained, now)) break;
         copy_out(&event.head + 1, drain->shm->ring_bytes[number], thread->drained + sizeof event.head,
                  size - sizeof event.head);
         thread->drained += size;
         take_event(drain, thread, &event);
     }
+    drain->met_nonsense |= thread->drained != written;
     ring->drained = thread->drained = written;
     return MIN(waiting, SHM_RING_BYTES);
 }
@@ -171,7 +181,7 @@ static void take_merged_visits(struct drain *drain) {
             _Atomic int64_t *merged = &shm->points[point].merged[mark];
             int64_t count = *merged ? bounded(atomic_exchange(merged, 0)) : 0;
             if (!count) continue;
-            int64_t now = shm_now(&shm->clock);
+            int64_t now = shm_now(drain->journal->clock);
             write_visit(drain, point,
                         (struct trace_visit){.time = now,
                                              .credit = bounded(shm->top_credit),
@@ -201,9 +211,10 @@ int drain_rings(struct drain *drain, int64_t now) {
     take_merged_visits(drain);
     uint64_t fullest = 0;
     uint32_t used = shm->rings_used;
-    for (size_t number = 0; number < MIN(used, SHM_THREADS); number++) {
+    for (size_t number = 0; number < MIN(used, SHM_THREADS) && !drain->met_nonsense; number++) {
         uint64_t waiting = drain_ring(drain, number);
         fullest = MAX(fullest, waiting);
+        if (trace_writer_is_full(drain->journal->writer)) journal_flush(drain->journal, now);
     }
     for (enum trace_lost what = 0; what < LOST_KINDS; what++)
         if (shm->lost[what]) count_loss(drain, what, bounded(atomic_exchange(&shm->lost[what], 0)), now);

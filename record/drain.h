@@ -29,6 +29,7 @@ struct drain {
     uint32_t point_ids[SHM_POINTS], point_count;
     int64_t thread_count, chosen_thread_count, samples, visits, lost[LOST_KINDS];
     int64_t reaped_at;
+    bool met_nonsense; /* a ring has been overwritten */
 };
 
 void drain_deinit(struct drain *drain);

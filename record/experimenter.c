@@ -81,7 +81,7 @@ static int64_t set_speedup(struct shm *shm, int speedup_pct, int64_t now) {
 
 static void begin_slice(struct experimenter *experimenter) {
     struct running_experiment *running = &experimenter->running;
-    int64_t now = shm_now(&experimenter->shm->clock), from = now + running->lengths.settle;
+    int64_t now = shm_now(experimenter->journal->clock), from = now + running->lengths.settle;
     int index = running->slices_begun++;
     running->slice = (struct running_slice){
         .sped_up = running->choice.begins_sped_up != (index == 1 || index == 2),
@@ -185,6 +185,10 @@ void experimenter_begin_run(struct experimenter *experimenter, int64_t now) {
         experimenter->last_run_length ? MIN(FIRST_LOOK, experimenter->last_run_length / 10) : FIRST_LOOK;
     experimenter->not_before =
         experimenter->options->experiments ? now + MAX(experimenter->options->warmup, first_look) : INT64_MAX;
+}
+
+void experimenter_spoil(struct experimenter *experimenter) {
+    experimenter->running.on_lead.missed_slice = true;
 }
 
 void experimenter_end_run(struct experimenter *experimenter, int64_t now) {

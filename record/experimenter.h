@@ -56,6 +56,9 @@ void experimenter_deinit(struct experimenter *experimenter);
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample);
 void experimenter_visit(struct experimenter *experimenter, const struct trace_visit *visit);
 
+/* A pause was cut short, so nothing is to be learnt from the running experiment. */
+void experimenter_spoil(struct experimenter *experimenter);
+
 void experimenter_begin_run(struct experimenter *experimenter, int64_t now);
 
 /* Ends any experiment, and starts no more until the next run. */

@@ -3,16 +3,21 @@
 #include "record/machine.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #define FLUSH_PERIOD (SECOND / 2)
 /* How long a thread may take between reading the clock and sending the event. */
 #define EVENT_LATENESS SECOND
-enum { EPOCH_FRAMES = 16 };
+enum { EPOCH_FRAMES = 16, FIRST_EPOCH_FRAMES = 4, CLOSING_BYTES = 1024, MOST_LIST_BYTES = 1 << 16 };
 
+/* A command line can be megabytes long. */
 static struct trace_texts texts_of(const text_vec *texts) {
-    return (struct trace_texts){texts->items, texts->count};
+    size_t count = 0;
+    for (size_t size = 0; count < texts->count && size < MOST_LIST_BYTES;)
+        size += strlen(texts->items[count++]) + 1;
+    return (struct trace_texts){texts->items, count};
 }
 
 static void write_settings(struct journal *journal) {
@@ -33,10 +38,14 @@ static void write_settings(struct journal *journal) {
     free(speedups);
 }
 
-static void begin_epoch(struct journal *journal) {
-    journal->epoch++;
+static void write_header(struct journal *journal) {
     JOURNAL(journal, HEADER, header, TRACE_MAGIC, "cork-record " CORK_VERSION, TRACE_VERSION,
             TRACE_OLDEST_READER);
+}
+
+static void begin_epoch(struct journal *journal) {
+    journal->epoch_start = journal->frames;
+    write_header(journal);
     write_settings(journal);
     machine_write(journal->writer);
 }
@@ -46,19 +55,24 @@ void journal_init(struct journal *journal, int fd) {
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) > 0) id ^= random;
     AUTO_FREE char *name = must_format("%016" PRIx64, id);
     journal->writer = trace_writer_create(fd, name);
+    if (journal->options->max_size)
+        trace_writer_limit(journal->writer, journal->options->max_size - CLOSING_BYTES);
     begin_epoch(journal);
 }
 
 void journal_deinit(struct journal *journal) {
     trace_writer_destroy(journal->writer);
     source_text_deinit(&journal->source);
-    for (int type = 0; type < TRACE_TYPES; type++) vec_deinit(&journal->defined_in[type]);
+    for (int type = 0; type < TRACE_TYPES; type++) vec_deinit(&journal->defined[type]);
 }
 
 bool journal_needs(struct journal *journal, enum trace_type type, int64_t id) {
-    uint32_t *epoch = vec_at(&journal->defined_in[type], (size_t)id);
-    if (!id || *epoch == journal->epoch) return false;
-    *epoch = journal->epoch;
+    struct definition_state *state = vec_at(&journal->defined[type], (size_t)id);
+    bool is_fresh = state->frame > journal->epoch_start;
+    /* Without its point a visit is lost, and a point's count of requests in flight changes. */
+    if (!id || state->frame > journal->frames || (is_fresh && state->repeated && type != TRACE_POINT))
+        return false;
+    *state = (struct definition_state){journal->frames + 1, is_fresh};
     return true;
 }
 
@@ -90,8 +104,8 @@ static void define_location(struct journal *journal, uint32_t id) {
     define_file(journal, location->file);
     JOURNAL(journal, LOCATION, location, id, location->function, location->file, location->line,
             location->inlined_into, location->in_scope);
-    if (location->in_scope && location->line)
-        source_text_write(&journal->source, journal->writer, journal->catalog, location);
+    if (location->in_scope && location->line && journal->options->source)
+        source_text_write(&journal->source, journal->writer, journal->catalog, location, journal->frames);
 }
 
 void journal_define_stack(struct journal *journal, uint32_t id) {
@@ -102,16 +116,34 @@ void journal_define_stack(struct journal *journal, uint32_t id) {
     JOURNAL(journal, STACK, stack, id, stack->caller, stack->location);
 }
 
+/* The frame that did not fit is gone, so the trace ends where the one before it did. */
+static void end_at_limit(struct journal *journal) {
+    trace_writer_limit(journal->writer, INT64_MAX);
+    if (!trace_writer_size(journal->writer)) write_header(journal);
+    AUTO_FREE char *text =
+        must_format("The trace reached --max-size after %.1f s, and covers only that much of the run.",
+                    (double)journal->flushed_at / SECOND);
+    JOURNAL(journal, NOTE, note, "max-size", text);
+    JOURNAL(journal, END, end, journal->flushed_at);
+    journal->failed =
+        !trace_writer_flush(journal->writer, journal->run, journal->watermark, &journal->failure);
+    trace_writer_limit(journal->writer, 0);
+    journal->is_full = true;
+}
+
 void journal_flush(struct journal *journal, int64_t now) {
     /* Modules that no stack passed through are part of the build all the same. */
     while (journal->modules_defined < journal->catalog->modules.count)
         if (journal->modules_defined++) define_module(journal, (uint32_t)journal->modules_defined);
 
-    journal->flushed_at = now;
+    int64_t size = trace_writer_size(journal->writer);
     journal->watermark = MAX(journal->watermark, now - EVENT_LATENESS);
     journal->failed =
         !trace_writer_flush(journal->writer, journal->run, journal->watermark, &journal->failure);
-    if (journal->frames++ % EPOCH_FRAMES == 0) begin_epoch(journal);
+    if (!journal->failed && !journal->is_full && trace_writer_size(journal->writer) == size)
+        end_at_limit(journal);
+    if (!journal->is_full) journal->flushed_at = now;
+    if (journal->frames++ % EPOCH_FRAMES == 0 || journal->frames == FIRST_EPOCH_FRAMES) begin_epoch(journal);
     JOURNAL(journal, CLOCK, clock, shm_now(journal->clock), shm_read_clock(CLOCK_MONOTONIC),
             shm_read_clock(CLOCK_REALTIME));
 }

@@ -1,6 +1,7 @@
 /* The recorder's side of the trace: writes each definition before its first use, and keeps frames flowing.
  *
- * Every few frames the header is repeated and definitions start afresh, so a lost frame costs little else. */
+ * Each definition goes in two frames, and every few frames the header is repeated and definitions start
+ * afresh. So one lost frame costs nothing else, and several cost only their neighbourhood. */
 #ifndef RECORD_JOURNAL_H
 #define RECORD_JOURNAL_H
 
@@ -8,6 +9,11 @@
 #include "record/options.h"
 #include "record/shm.h"
 #include "record/source_text.h"
+
+struct definition_state {
+    int64_t frame; /* where it was last written, counted from 1 */
+    bool repeated;
+};
 
 struct journal {
     struct trace_writer *writer;
@@ -18,10 +24,11 @@ struct journal {
     struct source_text source;
 
     int64_t run, frames, flushed_at, watermark;
-    uint32_t epoch;
-    VEC(uint32_t) defined_in[TRACE_TYPES]; /* by type and id: the epoch */
+    int64_t epoch_start;                               /* a frame */
+    VEC(struct definition_state) defined[TRACE_TYPES]; /* by type and id */
     size_t modules_defined;
 
+    bool is_full; /* the trace has reached --max-size, and has been ended */
     bool failed;
     struct error failure;
 };

@@ -1,7 +1,7 @@
 #include "record/launch.h"
 
 #include "formats/base/text.h"
-#include "record/shm.h"
+#include "record/agent/binary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define AGENT_FROM_BIN "../lib/cork/libcork-agent.so"
+#define AGENT_NAME "libcork-agent.so"
+#define AGENT_FROM_BIN "../lib/cork/" AGENT_NAME
 
 static bool refuse(struct launcher *launcher, int cause, struct error *error) {
     const char *name = launcher->command[0];
@@ -88,7 +89,20 @@ static char *path_through_proc(int fd) {
     return must_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
-bool launcher_prepare(struct launcher *launcher, int shm_fd, struct error *error) {
+/* An outer cork-record may have put another copy there. */
+static void drop_other_agents(struct launcher *launcher) {
+    static const char opening[] = "LD_PRELOAD=";
+    vec_each (entry, &launcher->environment) {
+        if (!text_starts_with(*entry, opening) || !strstr(*entry, AGENT_NAME)) continue;
+        AUTO_FREE char *earlier = *entry;
+        char *end = stpcpy(*entry = must_copy(earlier), opening), *first = end;
+        for (char *rest = earlier + strlen(opening), *item; (item = strsep(&rest, ": "));)
+            if (strcmp(path_base_name(item), AGENT_NAME) != 0)
+                end = stpcpy(stpcpy(end, end > first ? ":" : ""), item);
+    }
+}
+
+bool launcher_prepare(struct launcher *launcher, const struct shm_owner *memory, struct error *error) {
     AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     if (!self) return fail(error, "cannot read /proc/self/exe: %s; mount /proc", strerror(errno));
     AUTO_FREE char *expected = must_format("%.*s" AGENT_FROM_BIN, (int)(path_base_name(self) - self), self);
@@ -98,13 +112,25 @@ bool launcher_prepare(struct launcher *launcher, int shm_fd, struct error *error
                     strerror(errno));
 
     /* LD_PRELOAD has no way to quote these. */
+    struct shm *shm = memory->shm;
+    bool is_awkward = strpbrk(agent, " :$") || strlen(agent) >= sizeof shm->agent_path;
     AUTO_FREE char *preload =
-        strpbrk(agent, " :$") ? path_through_proc(open(agent, O_RDONLY | O_CLOEXEC)) : must_copy(agent);
-    AUTO_FREE char *shm_path = path_through_proc(shm_fd);
-    set_variable(launcher, "LD_PRELOAD", preload, true);
-    set_variable(launcher, SHM_VARIABLE, shm_path, false);
-    /* AddressSanitizer otherwise refuses to run unless it is the first library. */
-    set_variable(launcher, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
+        is_awkward ? path_through_proc(open(agent, O_RDONLY | O_CLOEXEC)) : must_copy(agent);
+    AUTO_FREE char *shm_path = path_through_proc(memory->fd);
+    snprintf(shm->agent_path, sizeof shm->agent_path, "%s", preload);
+    snprintf(shm->own_path, sizeof shm->own_path, "%s", shm_path);
+
+    enum shm_obstacle obstacle = OBSTACLE_NONE;
+    binary_inspect(AT_FDCWD, launcher->executable, &obstacle);
+    shm_obstruct(shm, obstacle, launcher->executable);
+    /* A 32-bit loader would complain of the agent. Other programs ignore it, and may pass it on to children.
+     */
+    if (obstacle != OBSTACLE_32_BIT) {
+        drop_other_agents(launcher);
+        set_variable(launcher, "LD_PRELOAD", preload, true);
+        set_variable(launcher, SHM_VARIABLE, shm_path, false);
+        set_variable(launcher, "ASAN_OPTIONS", SHM_SANITIZER_OPTION, true);
+    }
     vec_push(&launcher->environment, NULL);
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef RECORD_LAUNCH_H
 #define RECORD_LAUNCH_H
 
-#include "formats/base/vec.h"
+#include "record/shm_owner.h"
 
 #include <signal.h>
 
@@ -24,7 +24,7 @@ bool launcher_init(struct launcher *launcher, const char *const *command, struct
 void launcher_deinit(struct launcher *launcher);
 
 /* Finds the agent, and makes the environment that loads it and leads it to the shared memory. */
-bool launcher_prepare(struct launcher *launcher, int shm_fd, struct error *error);
+bool launcher_prepare(struct launcher *launcher, const struct shm_owner *memory, struct error *error);
 
 bool launcher_start(struct launcher *launcher, pid_t *pid, struct error *error);
 

@@ -21,7 +21,7 @@ static bool record(const struct options *options, struct launcher *launcher, int
     if (!target_check(options, launcher->executable, error)) return false;
     struct shm_owner memory;
     struct output output = {.fd = -1};
-    bool worked = shm_owner_init(&memory, options, error) && launcher_prepare(launcher, memory.fd, error) &&
+    bool worked = shm_owner_init(&memory, options, error) && launcher_prepare(launcher, &memory, error) &&
                   output_open(&output, options->output, error);
     if (worked) {
         struct session session = {

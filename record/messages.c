@@ -1,6 +1,7 @@
 #include "record/messages.h"
 
 #include "formats/base/text.h"
+#include "record/machine.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -37,12 +38,73 @@ static void note_unseen_target(struct session *session, const char *pattern) {
     write_note(session, "target-unseen", text);
 }
 
+static const struct {
+    const char *code, *cause, *advice;
+} obstacles[OBSTACLES] = {
+    [OBSTACLE_STATIC] = {"static", "is statically linked, so Cork cannot load into it",
+                         "Link it dynamically."},
+    [OBSTACLE_32_BIT] = {"32-bit", "is a 32-bit program, so Cork cannot load into it",
+                         "Build it for x86-64."},
+    [OBSTACLE_SETUID] = {"setuid", "is setuid or setgid, so the loader keeps Cork out of it",
+                         "Record a copy without that bit."},
+    [OBSTACLE_GO] = {"go", "is a Go program, whose stacks and waits Cork cannot follow",
+                     "Use Go's own profiler for it."},
+    [OBSTACLE_NO_AGENT] =
+        {"agent-unreadable",
+         "was started where Cork's agent cannot be read, as another user or under another root",
+         "Run cork-record there instead."},
+    [OBSTACLE_SECCOMP] = {"seccomp",
+                          "installed a seccomp filter that may forbid Cork's system calls, so Cork left it "
+                          "and its children alone from then on",
+                          "Turn its sandbox off while you record."},
+    [OBSTACLE_SIGNAL] =
+        {"signal-taken",
+         "waits for SIGURG, which Cork samples with, so the threads that got one were sampled no more",
+         "Have it use another signal."},
+    [OBSTACLE_NO_TIMER] = {"no-timer", "had threads that could get no timer, and so were not sampled",
+                           "Raise ulimit -i."}};
+
+/* Returns whether there were any. A build or a test run starts many helpers, which are news only in passing.
+ */
+static bool note_obstacles(struct session *session) {
+    bool any = false;
+    for (int kind = OBSTACLE_NONE + 1; kind < OBSTACLES; kind++) {
+        const struct shm_obstruction *met = &session->memory->shm->obstructions[kind];
+        if (!met->count) continue;
+        AUTO_FREE char *text =
+            must_format("%.*s %s. %s", (int)sizeof met->program, *met->program ? met->program : "A program",
+                        obstacles[kind].cause, obstacles[kind].advice);
+        JOURNAL(&session->journal, NOTE, note, obstacles[kind].code, text);
+        if (!session->options->quiet || !session->drain.thread_count) say(PROGRAM, text);
+        any = true;
+    }
+    return any;
+}
+
+static void note_cpu_quota(struct session *session) {
+    double quota = machine_cpu_quota("/sys/fs/cgroup");
+    if (!session->experimenter.begun || quota >= (double)machine_cpus()) return;
+    AUTO_FREE char *text =
+        must_format("A quota limits this to %.1f CPUs, and Cork's pauses use it up too. If the program "
+                    "reaches it, gains come out low; record with a quota of %ld.",
+                    quota, machine_cpus());
+    JOURNAL(&session->journal, NOTE, note, "cpu-quota", text);
+}
+
 void messages_write_notes(struct session *session) {
-    if (session->journal.failed) return;
+    if (session->was_overwritten)
+        write_note(session, "overwritten",
+                   "The program wrote over Cork's shared memory, so recording stopped there and the last "
+                   "moments may be "
+                   "wrong. Look for a stray pointer, with -fsanitize=address.");
+    if (session->has_stopped) return;
+    note_cpu_quota(session);
+    bool has_cause = note_obstacles(session);
     if (!session->drain.thread_count) {
-        write_note(session, "no-agent",
-                   "Cork could not load into the command, so there is no profile. "
-                   "Use a build that is dynamically linked, 64-bit and not setuid.");
+        if (!has_cause)
+            write_note(session, "no-agent",
+                       "Cork could not load into the command, so there is no profile. "
+                       "Use a build that is dynamically linked with glibc, and has no file capabilities.");
         return;
     }
     if (!session->drain.chosen_thread_count)
@@ -61,6 +123,9 @@ void messages_print_closing(const struct session *session, int64_t now) {
                 name, journal->failure.message);
         return;
     }
+    if (journal->is_full)
+        fprintf(stderr, PROGRAM ": %s reached --max-size after %.1f s, and the rest ran unrecorded\n", name,
+                seconds(journal->flushed_at));
     if (session->options->quiet || !session->drain.thread_count) return;
     if (session->memory->perf_errno)
         fprintf(stderr, PROGRAM ": perf events were refused (%s), so a coarser timer took the samples\n",

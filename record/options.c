@@ -9,6 +9,8 @@
 
 enum {
     OUTPUT,
+    MAX_SIZE,
+    NO_SOURCE,
     TARGET,
     KINDS,
     SPEEDUPS,
@@ -32,6 +34,8 @@ enum {
 
 static const struct option_spec specs[] = {
     [OUTPUT] = {"output", 'o', "FILE", "the trace (trace.zst); %p is the recorder's pid"},
+    [MAX_SIZE] = {"max-size", 0, "MB", "end the trace at this size; the command runs on"},
+    [NO_SOURCE] = {"no-source", 0, NULL, "leave source text out of the trace"},
     [TARGET] = {"target", 0, "TARGET", "try only FILE:LINE, func:NAME or wait:KIND; repeatable"},
     [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions or waits"},
     [MAX_SLOWDOWN] = {"max-slowdown", 0, "PCT", "run fewer experiments, to delay no more than this"},
@@ -90,6 +94,8 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case OUTPUT:
         options->output = value;
         return strcmp(value, "-") != 0 || fail(error, "a file name, since standard output is the command's");
+    case MAX_SIZE: return parse_quantity(value, IN_MEGABYTES, 0.01, 1e9, &options->max_size, error);
+    case NO_SOURCE: options->source = false; return true;
     case TARGET: vec_push(&options->targets, value); return target_pattern_is_valid(value, error);
     case SPEEDUPS: return accept_speedups(options, value, error);
     case KINDS: return accept_kinds(options, value, error);
@@ -98,15 +104,15 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case WAIT_CHILDREN: options->wait_children = true; return true;
     case ONLY: vec_push(&options->scope.only, value); return true;
     case SKIP: vec_push(&options->scope.skip, value); return true;
-    case INTERVAL: return parse_duration(value, MILLISECOND, 0.1, 1000, &options->interval, error);
+    case INTERVAL: return parse_quantity(value, IN_MILLISECONDS, 0.1, 1000, &options->interval, error);
     case SAMPLER:
         options->sampler = value;
         return !strcmp(value, "auto") || !strcmp(value, "perf") || !strcmp(value, "timer") ||
                fail(error, "auto, perf or timer");
     case NO_EXPERIMENTS: options->experiments = false; return true;
     case REPEAT: return parse_integer(value, 1, 1000000, &options->repeat, error);
-    case DURATION: return parse_duration(value, SECOND, 0.001, LONGEST_S, &options->duration, error);
-    case WARMUP: return parse_duration(value, SECOND, 0, LONGEST_S, &options->warmup, error);
+    case DURATION: return parse_quantity(value, IN_SECONDS, 0.001, LONGEST_S, &options->duration, error);
+    case WARMUP: return parse_quantity(value, IN_SECONDS, 0, LONGEST_S, &options->warmup, error);
     case LABEL:
         vec_push(&options->labels, value);
         return (*value != '=' && strchr(value, '=')) || fail(error, "KEY=VALUE, such as commit=3f2a1c");
@@ -127,6 +133,7 @@ bool options_init(struct options *options, char **argv, struct error *error) {
                                 .interval = MILLISECOND,
                                 .repeat = 1,
                                 .seed = (time(NULL) ^ (int64_t)getpid() << 8) & INT32_MAX,
+                                .source = true,
                                 .experiments = true};
     if (!command_line_parse(&command_line, argv, options, &options->command, error)) return false;
     if (!options->command.count && !options->help && !options->version)

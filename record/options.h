@@ -18,7 +18,8 @@ struct options {
     struct scope scope;
     int64_t interval, duration, warmup;     /* a duration of 0 is no limit */
     int64_t repeat, seed, max_slowdown_pct; /* 0 is no budget */
-    bool experiments, wait_children, quiet, help, version;
+    int64_t max_size;                       /* in bytes; 0 is no limit */
+    bool source, experiments, wait_children, quiet, help, version;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);

@@ -11,6 +11,7 @@
 /* Windows hold several visits while that takes no longer than this, and otherwise two. */
 #define COMFORTABLE_WINDOW (200 * MILLISECOND)
 #define LONGEST_QUEUE_TIME (200.0 * MILLISECOND)
+#define MOST_IN_FLIGHT (INT64_C(1) << 58) /* keeps the sum in range, whatever the program has written */
 #define LONGEST_GAP (10 * SECOND)
 
 void pace_deinit(struct pace *pace) {
@@ -20,7 +21,8 @@ void pace_deinit(struct pace *pace) {
 void pace_visit(struct pace *pace, const struct trace_visit *visit) {
     struct point_pace *point = vec_at(&pace->points, (size_t)visit->point);
     if (visit->mark != MARK_PROGRESS)
-        point->in_flight += visit->mark == MARK_BEGIN ? visit->count : -visit->count;
+        point->in_flight =
+            (point->in_flight + (visit->mark == MARK_BEGIN ? visit->count : -visit->count)) % MOST_IN_FLIGHT;
     if (visit->mark == MARK_BEGIN) return;
     point->marks++;
     if (visit->time <= point->last_time) return;

@@ -19,7 +19,7 @@ struct run {
 };
 
 static int64_t now_in(const struct session *session) {
-    return shm_now(&session->memory->clock);
+    return shm_now(&session->memory->settings.clock);
 }
 
 void session_init(struct session *session) {
@@ -27,7 +27,7 @@ void session_init(struct session *session) {
     session->catalog = (struct catalog){.scope = &session->options->scope};
     session->journal = (struct journal){.catalog = &session->catalog,
                                         .options = session->options,
-                                        .clock = &session->memory->clock,
+                                        .clock = &session->memory->settings.clock,
                                         .sampler = session->memory->sampler};
     journal_init(&session->journal, session->output->fd);
     experimenter_init(&session->experimenter, shm, &session->journal, session->options);
@@ -55,9 +55,27 @@ static void stop_when_due(struct session *session, struct run *run, int64_t now)
     child_signal_tree(&run->child, signal);
 }
 
+/* With nothing to trust or nowhere to write, the program may as well run at full speed. */
+static bool is_recording(struct session *session, int64_t now) {
+    if (!session->has_stopped) {
+        session->was_overwritten = session->drain.met_nonsense || !shm_owner_is_intact(session->memory, now);
+        session->has_stopped =
+            session->was_overwritten || session->journal.failed || session->journal.is_full;
+    }
+    if (!session->has_stopped) return true;
+    experimenter_end_run(&session->experimenter, now);
+    shm_close(session->memory->shm);
+    return false;
+}
+
 /* Returns how long to sleep. */
 static int64_t step(struct session *session, struct run *run) {
     int64_t now = now_in(session);
+    stop_when_due(session, run, now);
+    if (!is_recording(session, now)) {
+        status_line_hide(&session->status_line);
+        return LONGEST_NAP;
+    }
     session->memory->shm->heartbeat = now;
     uint32_t locations = interned_count(&session->catalog.locations);
     int fullest_pct = drain_rings(&session->drain, now);
@@ -65,14 +83,8 @@ static int64_t step(struct session *session, struct run *run) {
     run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
 
     now = now_in(session);
-    stop_when_due(session, run, now);
     int64_t due = experimenter_step(&session->experimenter, now);
     journal_step(&session->journal, now);
-    /* With nowhere to write, the program may as well run at full speed. */
-    if (session->journal.failed) {
-        experimenter_end_run(&session->experimenter, now);
-        session->memory->shm->closed = true;
-    }
     if (session->status_line.enabled && now - run->status_shown_at >= STATUS_PERIOD) {
         AUTO_FREE char *status = messages_status(session, now);
         status_line_show(&session->status_line, status);
@@ -94,7 +106,7 @@ static void watch(struct session *session, struct run *run) {
     int64_t now = now_in(session);
     int status = run->child.status;
     experimenter_end_run(&session->experimenter, now);
-    drain_rings(&session->drain, now);
+    if (is_recording(session, now)) drain_rings(&session->drain, now);
     JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
             WIFSIGNALED(status) ? WTERMSIG(status) : 0, run->last_stop_signal != 0);
     journal_flush(journal, now);
@@ -121,8 +133,9 @@ bool session_run(struct session *session, int *status, struct error *error) {
 
 void session_finish(struct session *session) {
     int64_t now = now_in(session);
-    session->memory->shm->closed = true;
-    drain_rings(&session->drain, now);
+    bool was_recording = is_recording(session, now);
+    shm_close(session->memory->shm);
+    if (was_recording) drain_rings(&session->drain, now);
     messages_write_notes(session);
     JOURNAL(&session->journal, END, end, now);
     journal_flush(&session->journal, now);

@@ -19,6 +19,7 @@ struct session {
     struct experimenter experimenter;
     struct drain drain;
     struct status_line status_line;
+    bool has_stopped, was_overwritten; /* the command runs on unrecorded; the shared memory was */
 };
 
 /* Takes `session` with its first four members set. */

@@ -8,6 +8,7 @@
 
 #include "formats/trace/vocabulary.h"
 
+#include <linux/futex.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,6 +20,8 @@
 #endif
 
 #define SHM_VARIABLE "CORK_SHM" /* holds a path that opens this memory */
+/* AddressSanitizer otherwise refuses to run unless it is the first library. */
+#define SHM_SANITIZER_OPTION "verify_asan_link_order=0"
 #define SHM_MAGIC (UINT64_C(0x636f726b00000001) + (sizeof(struct shm) << 8))
 
 enum {
@@ -219,16 +222,44 @@ struct shm_point {
     _Atomic int64_t merged[MARK_KINDS]; /* visits that found no room in a ring */
 };
 
-struct shm {
+/* ---- Why a program or a thread was left alone ---- */
+
+enum shm_obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_STATIC,
+    OBSTACLE_32_BIT,
+    OBSTACLE_SETUID,
+    OBSTACLE_GO,
+    OBSTACLE_NO_AGENT, /* it could not read the agent's file */
+    OBSTACLE_SECCOMP,
+    OBSTACLE_SIGNAL, /* it uses the sampling signal itself */
+    OBSTACLE_NO_TIMER,
+    OBSTACLES
+};
+
+struct shm_obstruction {
+    _Atomic uint32_t count;
+    char program[4 * SHM_NAME_BYTES]; /* the first */
+};
+
+/* Written before the command starts, and never again. */
+struct shm_settings {
     uint64_t magic;
     struct shm_clock clock;
     int64_t sample_period;
     int32_t recorder_pid;
     uint32_t sampler;
-    _Atomic bool closed;
+};
+
+struct shm {
+    struct shm_settings settings;
+    /* A robust futex that the recorder holds, so that the kernel marks it the moment that the recorder dies.
+     */
+    _Atomic uint32_t recorder;
     struct shm_plan plan;
     uint64_t outside_pipes[SHM_OUTSIDE_PIPES]; /* the inodes of those that the command inherits */
-    char process_globs[SHM_GLOB_BYTES];        /* each ends with a NUL, and an empty one ends them all */
+    char own_path[4 * SHM_NAME_BYTES], agent_path[SHM_PATH_BYTES]; /* as the environment has them */
+    char process_globs[SHM_GLOB_BYTES]; /* each ends with a NUL, and an empty one ends them all */
 
     alignas(SHM_CACHE_LINE) _Atomic int64_t heartbeat;
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
@@ -236,6 +267,7 @@ struct shm {
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
     _Atomic bool any_merged;
     _Atomic int64_t lost[LOST_KINDS];
+    struct shm_obstruction obstructions[OBSTACLES];
 
     struct shm_ring rings[SHM_THREADS];
     struct shm_cpu cpus[SHM_CPUS];
@@ -248,5 +280,23 @@ struct shm {
     alignas(SHM_CACHE_LINE) char tables[SHM_TABLE_BYTES];
     char ring_bytes[SHM_THREADS][SHM_RING_BYTES];
 };
+
+static inline bool shm_is_closed(const struct shm *shm) {
+    return atomic_load_explicit(&shm->recorder, memory_order_acquire) & FUTEX_OWNER_DIED;
+}
+
+static inline void shm_close(struct shm *shm) {
+    shm->recorder = FUTEX_OWNER_DIED;
+}
+
+static inline void shm_obstruct(struct shm *shm, enum shm_obstacle obstacle, const char *path) {
+    struct shm_obstruction *obstruction = &shm->obstructions[obstacle];
+    if (!obstacle || atomic_fetch_add(&obstruction->count, 1)) return;
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/') name = path + 1;
+    for (unsigned i = 0; name[i] && i < sizeof obstruction->program - 1; i++)
+        obstruction->program[i] = name[i];
+}
 
 #endif

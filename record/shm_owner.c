@@ -1,12 +1,15 @@
 #include "record/shm_owner.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static bool kernel_trusts_counter(void) {
@@ -39,9 +42,7 @@ static struct shm_clock calibrate_clock(void) {
     return (struct shm_clock){origin, (int64_t)((double)(end - start) / ticks * 0x1p32)};
 }
 
-static bool choose_sampler(struct shm_owner *owner, const char *wanted, struct error *error) {
-    owner->sampler = "timer";
-    if (!strcmp(wanted, "timer")) return true;
+static int open_perf_event(void) {
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
@@ -49,7 +50,28 @@ static bool choose_sampler(struct shm_owner *owner, const char *wanted, struct e
                                     .disabled = 1,
                                     .exclude_kernel = 1,
                                     .exclude_hv = 1};
-    owner->perf_fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* A seccomp filter may kill whoever asks, so a child asks first. */
+static bool may_ask_for_perf(void) {
+    if (prctl(PR_GET_SECCOMP) <= 0) return true;
+    pid_t child = fork();
+    if (!child) {
+        prctl(PR_SET_DUMPABLE, 0);
+        open_perf_event();
+        _exit(0);
+    }
+    int status = 0;
+    bool lived = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+    errno = EPERM;
+    return lived;
+}
+
+static bool choose_sampler(struct shm_owner *owner, const char *wanted, struct error *error) {
+    owner->sampler = "timer";
+    if (!strcmp(wanted, "timer")) return true;
+    if (may_ask_for_perf()) owner->perf_fd = open_perf_event();
     if (owner->perf_fd >= 0)
         owner->sampler = "perf";
     else
@@ -81,15 +103,25 @@ static bool list_processes(struct shm *shm, const text_vec *globs, struct error 
     return true;
 }
 
+/* This takes the place of the C library's list of robust mutexes, of which cork-record has none. */
+static void hold_until_death(struct shm *shm) {
+    static struct robust_list_head head;
+    static struct robust_list entry = {&head.list};
+    head = (struct robust_list_head){{&entry}, (long)((uintptr_t)&shm->recorder - (uintptr_t)&entry), NULL};
+    shm->recorder = (uint32_t)getpid();
+    syscall(SYS_set_robust_list, &head, sizeof head);
+}
+
 /* It has no name, so nothing is left behind however Cork ends. Agents open it through this process's /proc.
  */
 bool shm_owner_init(struct shm_owner *owner, const struct options *options, struct error *error) {
     *owner = (struct shm_owner){.perf_fd = -1, .fd = -1};
     if (!choose_sampler(owner, options->sampler, error)) return false;
 
-    owner->fd = memfd_create("cork", MFD_CLOEXEC);
+    owner->fd = memfd_create("cork", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     struct shm *shm = MAP_FAILED;
-    if (owner->fd >= 0 && !fchmod(owner->fd, S_IRUSR | S_IWUSR) && !ftruncate(owner->fd, sizeof *shm))
+    if (owner->fd >= 0 && !fchmod(owner->fd, S_IRUSR | S_IWUSR) && !ftruncate(owner->fd, sizeof *shm) &&
+        !fcntl(owner->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
         shm = mmap(NULL, sizeof *shm, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, owner->fd, 0);
     if (shm == MAP_FAILED)
         return fail(
@@ -98,18 +130,25 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
             sizeof *shm >> 20, strerror(errno));
 
     owner->shm = shm;
-    shm->clock = owner->clock = calibrate_clock();
-    shm->sample_period = options->interval;
-    shm->recorder_pid = getpid();
-    shm->sampler = owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER;
-    shm->magic = SHM_MAGIC;
+    shm->settings = owner->settings =
+        (struct shm_settings){SHM_MAGIC, calibrate_clock(), options->interval, getpid(),
+                              owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER};
+    madvise(shm, sizeof *shm, MADV_DONTDUMP);
+    hold_until_death(shm);
     list_outside_pipes(shm);
     return list_processes(shm, &options->processes, error);
 }
 
+bool shm_owner_is_intact(const struct shm_owner *owner, int64_t now) {
+    const struct shm *shm = owner->shm;
+    return !memcmp(&shm->settings, &owner->settings, sizeof shm->settings) &&
+           shm->recorder == (uint32_t)owner->settings.recorder_pid &&
+           (uint64_t)shm->top_credit / SHM_THREADS <= (uint64_t)(now + SECOND);
+}
+
 void shm_owner_deinit(struct shm_owner *owner) {
     if (owner->shm) {
-        owner->shm->closed = true;
+        shm_close(owner->shm);
         munmap(owner->shm, sizeof *owner->shm);
     }
     if (owner->fd >= 0) close(owner->fd);

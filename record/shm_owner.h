@@ -10,11 +10,14 @@ struct shm_owner {
     int fd;
     int perf_fd;    /* held open, since opening the first perf event on a machine is slow */
     int perf_errno; /* why perf was refused, or 0 */
-    struct shm_clock clock;
+    struct shm_settings settings;
     const char *sampler;
 };
 
 bool shm_owner_init(struct shm_owner *owner, const struct options *options, struct error *error);
+
+/* Whether the parts that no agent writes are as they were left. */
+bool shm_owner_is_intact(const struct shm_owner *owner, int64_t now);
 
 /* Agents that outlive this stand down. */
 void shm_owner_deinit(struct shm_owner *owner);

@@ -12,6 +12,7 @@ void source_text_deinit(struct source_text *source) {
     vec_each (file, &source->files) {
         vec_each (line, &file->lines) free(*line);
         vec_deinit(&file->lines);
+        vec_deinit(&file->written_in);
     }
     vec_deinit(&source->files);
 }
@@ -47,8 +48,16 @@ static void read_file(struct source_file *file, struct trace_writer *writer, con
     TRACE_WRITE(writer, NOTE, note, "source-changed", text);
 }
 
+/* Returns true if the line is to be written now: once, and again in a later frame. */
+static bool take_line(struct source_file *file, size_t line, int64_t frame) {
+    int64_t *written_in = vec_at(&file->written_in, line);
+    if (*written_in > frame) return false;
+    *written_in = *written_in ? INT64_MAX : frame + 1;
+    return true;
+}
+
 void source_text_write(struct source_text *source, struct trace_writer *writer, const struct catalog *catalog,
-                       const struct catalog_location *location) {
+                       const struct catalog_location *location, int64_t frame) {
     const struct catalog_function *function = catalog_function(catalog, location->function);
     struct source_file *file = vec_at(&source->files, location->file);
     if (!file->tried)
@@ -66,15 +75,12 @@ void source_text_write(struct source_text *source, struct trace_writer *writer, 
     last = MIN(last, file->lines.count);
 
     for (size_t line = first; line <= last; line++) {
-        char **run = &file->lines.items[line - 1];
         size_t count = 0;
-        while (line + count <= last && count < RECORD_LINES && run[count]) count++;
+        while (line + count <= last && count < RECORD_LINES && take_line(file, line + count, frame)) count++;
         if (!count) continue;
-        TRACE_WRITE(writer, SOURCE, source, {(const char *const *)run, count}, location->file, (int64_t)line);
+        TRACE_WRITE(writer, SOURCE, source, {(const char *const *)&file->lines.items[line - 1], count},
+                    location->file, (int64_t)line);
         source->lines_written += (int64_t)count;
-        for (size_t i = 0; i < count; i++) {
-            free(run[i]);
-            run[i] = NULL;
-        }
+        line += count - 1;
     }
 }

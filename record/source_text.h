@@ -7,7 +7,8 @@
 
 struct source_file {
     bool tried;
-    VEC(char *) lines; /* NULL once written */
+    VEC(char *) lines;
+    VEC(int64_t) written_in; /* by line: a frame, counted from 1 */
 };
 
 /* Starts zeroed. */
@@ -18,8 +19,8 @@ struct source_text {
 
 void source_text_deinit(struct source_text *source);
 
-/* Writes the lines of the location's function that are not in the trace yet. */
+/* Writes the lines of the location's function that are not yet in two frames of the trace. */
 void source_text_write(struct source_text *source, struct trace_writer *writer, const struct catalog *catalog,
-                       const struct catalog_location *location);
+                       const struct catalog_location *location, int64_t frame);
 
 #endif

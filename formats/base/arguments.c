@@ -82,13 +82,12 @@ bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, 
     return fail(error, "a whole number from %" PRId64 " to %" PRId64, low, high);
 }
 
-bool parse_duration(const char *text, int64_t unit, double low, double high, int64_t *ns,
+bool parse_quantity(const char *text, struct quantity_unit unit, double low, double high, int64_t *amount,
                     struct error *error) {
     char *end;
     double value = strtod(text, &end);
     if (end == text || *end || !(value >= low && value <= high))
-        return fail(error, "a number of %s from %g to %.0f", unit == SECOND ? "seconds" : "milliseconds", low,
-                    high);
-    *ns = llround(value * (double)unit);
+        return fail(error, "a number of %s from %g to %.0f", unit.name, low, high);
+    *amount = llround(value * (double)unit.size);
     return true;
 }

@@ -29,7 +29,16 @@ void command_line_print_options(const struct command_line *line, FILE *out);
 
 /* These fail with what was expected, for `accept`. */
 bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, struct error *error);
-bool parse_duration(const char *text, int64_t unit, double low, double high, int64_t *ns,
+
+struct quantity_unit {
+    const char *name;
+    int64_t size;
+};
+#define IN_SECONDS ((struct quantity_unit){"seconds", SECOND})
+#define IN_MILLISECONDS ((struct quantity_unit){"milliseconds", MILLISECOND})
+#define IN_MEGABYTES ((struct quantity_unit){"megabytes", 1000000})
+
+bool parse_quantity(const char *text, struct quantity_unit unit, double low, double high, int64_t *amount,
                     struct error *error);
 
 #endif

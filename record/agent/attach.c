@@ -1,11 +1,13 @@
 #include "record/agent/attach.h"
 
+#include "record/agent/binary.h"
+#include "record/agent/environment.h"
 #include "record/agent/mappings.h"
 #include "record/agent/raw_syscall.h"
 #include "record/agent/real.h"
 #include "record/agent/ring.h"
+#include "record/agent/signals.h"
 #include "record/agent/sync.h"
-#include "record/agent/wrap_signal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,12 +25,14 @@ static pthread_key_t exit_hook;
 
 static void on_thread_exit(void *unused) {
     (void)unused;
+    if (this_thread) thread_leave(this_thread); /* it may have been cancelled in the agent */
     sync_exit((uintptr_t)on_thread_exit,
               (struct shm_stamp *[]){stamp_for(KEY_THREAD, (uint64_t)pthread_self()), NULL});
 }
 
 static void begin_thread(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
     pthread_setspecific(exit_hook, thread);
+    signals_begin_thread(thread->launch.blocks_sample_signal || signals_seem_blocked());
     thread_begin(thread, stack, site, cpu_time);
 }
 
@@ -46,17 +50,23 @@ static void before_fork(void) {
 }
 
 static void in_forked_child(void) {
-    int64_t cpu_time = host_cpu_time();
     const struct thread *parent = this_thread;
     this_thread = NULL;
+    if (LOAD(stood_down)) return;
+    int64_t cpu_time = host_cpu_time();
     timers_after_fork();
     mappings_after_fork();
-    if (!parent || LOAD(shm->closed)) return;
+    if (!parent || host_is_closed()) return;
     struct stack_range stack = parent->stack;
     struct thread *thread = thread_reserve(parent->account.credit);
     if (!thread) return;
     stamp_leave(&thread->account, stamp_for(KEY_FORKED, (uint64_t)thread->pid), host_now());
     begin_thread(thread, stack, (uintptr_t)in_forked_child, cpu_time);
+}
+
+static bool settings_make_sense(struct shm_settings shared) {
+    return shared.magic == SHM_MAGIC && shared.sample_period >= 100 * MICROSECOND &&
+           shared.sample_period <= 1000 * MILLISECOND;
 }
 
 static struct shm *map_shared_memory(void) {
@@ -74,7 +84,7 @@ static struct shm *map_shared_memory(void) {
 
     struct shm *mapped = (struct shm *)address;
     raw_syscall(SYS_madvise, mapped, sizeof *mapped, MADV_DONTDUMP);
-    if (mapped->magic == SHM_MAGIC && !LOAD(mapped->closed)) return mapped;
+    if (settings_make_sense(mapped->settings) && !shm_is_closed(mapped)) return mapped;
     raw_syscall(SYS_munmap, mapped, sizeof *mapped);
     return NULL;
 }
@@ -113,17 +123,24 @@ static void join_recording(void) {
     int64_t cpu_time = host_cpu_time();
     real_resolve_all();
     struct shm *mapped = map_shared_memory();
-    if (!mapped || pthread_key_create(&exit_hook, on_thread_exit) ||
-        pthread_atfork(before_fork, NULL, in_forked_child))
+    environment_hide_added();
+    if (!mapped) return;
+    if (binary_running_is_go()) {
+        shm_obstruct(mapped, OBSTACLE_GO, program_invocation_short_name);
         return;
+    }
+    if (pthread_key_create(&exit_hook, on_thread_exit) || pthread_atfork(before_fork, NULL, in_forked_child))
+        return;
+    settings = mapped->settings;
     shm = mapped;
-    signal_take_over();
+    environment_remember();
+    signals_take_over();
 
     int32_t pid = (int32_t)raw_syscall(SYS_getpid), parent = (int32_t)raw_syscall(SYS_getppid);
     process_ignored = is_ignored();
     release_earlier_rings(pid);
     /* The command's own modules are announced at once, so that its first samples have whole stacks. */
-    if (parent == shm->recorder_pid) mappings_scan();
+    if (parent == settings.recorder_pid) mappings_scan();
     struct thread *thread = thread_reserve(inherited_credit(pid, parent));
     if (thread) begin_thread(thread, main_stack(), (uintptr_t)join_recording, cpu_time);
 }
@@ -135,7 +152,16 @@ bool attach(void) {
         join_recording();
         errno = saved;
     }
-    return shm && !LOAD(shm->closed);
+    return shm && !host_is_closed();
+}
+
+void attach_stand_down(enum shm_obstacle obstacle) {
+    shm_obstruct(shm, obstacle, program_invocation_short_name);
+    bool is_lent = this_thread && this_thread->lent && !thread_take_back(this_thread);
+    STORE(stood_down, true);
+    if (is_lent) return;
+    thread_stop_all();
+    signals_give_back();
 }
 
 __attribute__((constructor)) static void on_load(void) {
@@ -144,6 +170,7 @@ __attribute__((constructor)) static void on_load(void) {
 
 /* Its parent, a reader of its pipes, or a handler of SIGCHLD may be waiting for this. */
 __attribute__((destructor)) void attach_end_process(void) {
+    if (!this_thread || LOAD(stood_down)) return;
     struct shm_stamp *parents = stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid));
     sync_exit((uintptr_t)attach_end_process,
               (struct shm_stamp *[]){parents, stamp_for(KEY_HANG_UP, 0), stamp_for(KEY_SIGNAL, 0), NULL});

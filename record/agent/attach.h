@@ -14,6 +14,9 @@ void attach_thread(struct thread *thread, struct stack_range stack, uintptr_t si
 /* Takes on a thread that no wrapper saw start. */
 void attach_stranger(void);
 
+/* Leaves this process, and those that it starts, to run as if there were no agent. */
+void attach_stand_down(enum shm_obstacle obstacle);
+
 /* Call as the process exits. */
 void attach_end_process(void);
 

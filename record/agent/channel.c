@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define FD_FOLDER "/proc/thread-self/fd/" /* the first thread may have ended */
+
 enum channel_type {
     CHANNEL_DEVICE, /* a file, or anything else that no process answers */
     CHANNEL_TIMER,
@@ -69,9 +71,9 @@ static struct channel identify(int fd) {
     bool has_no_file = !(status.st_mode & S_IFMT) || (S_ISREG(status.st_mode) && !status.st_size);
     if (!S_ISFIFO(status.st_mode) && !has_no_file) return (struct channel){CHANNEL_DEVICE, 0};
 
-    char path[] = "/proc/self/fd/0123456789", *digit = path + sizeof path - 1, link[32] = "";
+    char path[] = FD_FOLDER "0123456789", *digit = path + sizeof path - 1, link[32] = "";
     for (int rest = fd; rest || !*digit; rest /= 10) *--digit = (char)('0' + rest % 10);
-    memmove(path + strlen("/proc/self/fd/"), digit, strlen(digit) + 1);
+    memmove(path + strlen(FD_FOLDER), digit, strlen(digit) + 1);
     raw_syscall(SYS_readlinkat, AT_FDCWD, path, link, sizeof link - 1);
 
     if (S_ISFIFO(status.st_mode)) return identify_pipe(&status, link);
@@ -100,8 +102,9 @@ void channel_forget(int fd) {
 }
 
 struct channel channel_to(const struct sockaddr *address, socklen_t size) {
-    if (!address || size < sizeof(struct sockaddr_in))
-        return (struct channel){address ? CHANNEL_UNIX : CHANNEL_DEVICE, 0};
+    if (!address || !host_can_read(address, offsetof(struct sockaddr_in, sin_addr)))
+        return (struct channel){CHANNEL_DEVICE, 0};
+    if (size < sizeof(struct sockaddr_in)) return (struct channel){CHANNEL_UNIX, 0};
     if (address->sa_family != AF_INET && address->sa_family != AF_INET6)
         return (struct channel){CHANNEL_UNIX, 0};
     return (struct channel){CHANNEL_STREAM, ((const struct sockaddr_in *)address)->sin_port};

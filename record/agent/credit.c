@@ -97,7 +97,7 @@ void credit_catch_up(struct account *account, int64_t now) {
 }
 
 static bool must_stop(struct account *account, int64_t paused, int64_t now) {
-    if (paused < PAUSE_LIMIT && !LOAD(shm->closed)) return false;
+    if (paused < PAUSE_LIMIT && !host_is_closed()) return false;
     credit_forgive(account, INT64_MAX, paused < PAUSE_LIMIT ? CAUSE_OLD_SLICE : CAUSE_PAUSE_LIMIT, now);
     return true;
 }

@@ -7,9 +7,11 @@
 #include <sys/resource.h>
 
 struct shm *shm;
+struct shm_settings settings;
+atomic_bool stood_down;
 
 int64_t host_now(void) {
-    return shm_now(&shm->clock);
+    return shm_now(&settings.clock);
 }
 
 int64_t host_cpu_time(void) {
@@ -34,4 +36,15 @@ unsigned host_cpu(void) {
 void host_sleep(int64_t duration) {
     struct timespec length = {duration / (1000 * MILLISECOND), duration % (1000 * MILLISECOND)};
     raw_syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, 0);
+}
+
+/* The kernel reads the set before it rejects the bad first argument, so this tests an address and does
+ * nothing. */
+bool host_can_read(const void *address, size_t size) {
+    enum { PAGE_BYTES = 4096, SET_BYTES = 8 };
+    uintptr_t first = (uintptr_t)address / PAGE_BYTES, last = ((uintptr_t)address + size - 1) / PAGE_BYTES;
+    for (uintptr_t page = first; page <= last; page++)
+        if (!page || raw_syscall(SYS_rt_sigprocmask, -1, page * PAGE_BYTES, 0, SET_BYTES) != -EINVAL)
+            return false;
+    return first <= last;
 }

@@ -4,16 +4,21 @@
 
 #include "record/shm.h"
 
+#include <stddef.h>
+
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
 
-extern struct shm *shm; /* NULL without a recorder */
+extern struct shm *shm;              /* NULL without a recorder */
+extern struct shm_settings settings; /* a copy, which a stray write to the shared memory cannot reach */
+extern atomic_bool stood_down;       /* in this process; the agent then makes no more system calls */
 
 int64_t host_now(void);
 int64_t host_cpu_time(void);      /* of this thread */
 int64_t host_times_blocked(void); /* how often this thread has given up its CPU by choice */
 unsigned host_cpu(void);
 void host_sleep(int64_t duration);
+bool host_can_read(const void *address, size_t size);
 
 static inline int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -30,5 +35,9 @@ static inline uint64_t scramble(uint64_t value) {
 
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_acquire)
 #define STORE(variable, value) atomic_store_explicit(&(variable), value, memory_order_release)
+
+static inline bool host_is_closed(void) {
+    return LOAD(stood_down) || shm_is_closed(shm);
+}
 
 #endif

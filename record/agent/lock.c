@@ -27,7 +27,9 @@ struct wait lock_wait_begin(const struct wrapper_frame *caller, const volatile v
     struct wait wait = wait_begin(caller, kind);
     if (!wait.thread) return wait;
     struct shm_stamp *stamp = stamp_at(lock);
+    thread_stop_awaiting(wait.thread);
     atomic_fetch_add(&stamp->waiters, 1);
+    wait.thread->awaited_lock = stamp;
     STORE(stamp->contended_until, wait.since + CONTENTION_MEMORY);
     return wait;
 }
@@ -35,7 +37,6 @@ struct wait lock_wait_begin(const struct wrapper_frame *caller, const volatile v
 void lock_wait_end(const struct wait *wait, const volatile void *lock, const struct shm_stamp *other,
                    bool timed_out) {
     if (!wait->thread) return;
-    struct shm_stamp *stamp = stamp_at(lock);
-    atomic_fetch_sub(&stamp->waiters, 1);
-    wait_end_timed(wait, stamp_newer(stamp, other), timed_out);
+    if (wait->thread == this_thread) thread_stop_awaiting(wait->thread);
+    wait_end_timed(wait, stamp_newer(stamp_at(lock), other), timed_out);
 }

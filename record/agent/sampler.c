@@ -1,20 +1,14 @@
 #include "record/agent/sampler.h"
 
-#include "record/agent/raw_syscall.h"
 #include "record/agent/sync.h"
-
-#include <errno.h>
 
 /* With less work than this between meetings, timing each one would change the program too much. */
 #define HURRIED_SEGMENT (2 * MICROSECOND)
 enum { PROBE_EVERY = 16 };
 
-/* A recorder that is silent may only be stopped or slow, so end its experiment, and stand down only if it
- * died. */
+/* A recorder that is stopped, or stuck in a write, must not leave its experiment running. */
 static void watch_recorder(int64_t now) {
-    if (now - LOAD(shm->heartbeat) < SHM_HEARTBEAT_TIMEOUT) return;
-    STORE(shm->plan.speedup_pct, 0);
-    if (raw_syscall(SYS_kill, shm->recorder_pid, 0) == -ESRCH) STORE(shm->closed, true);
+    if (now - LOAD(shm->heartbeat) >= SHM_HEARTBEAT_TIMEOUT) STORE(shm->plan.speedup_pct, 0);
 }
 
 /* A spinning thread is waiting for another. It is probed often, so that its debt is forgiven up to the moment
@@ -25,7 +19,7 @@ static bool forgive_spin(struct thread *thread, const ucontext_t *context, int64
     if (thread->account.clock.waiting) return true;
     thread->segments.held_unseen_wait = true;
 
-    int64_t since_last = least(now - thread->timers.armed_at, shm->sample_period),
+    int64_t since_last = least(now - thread->timers.armed_at, settings.sample_period),
             before = thread->account.credit;
     spin->unspent = spin->streak > 1 ? spin->unspent + since_last : since_last / 2;
     credit_forgive(&thread->account, spin->unspent, CAUSE_SPIN_WAIT, now);
@@ -78,12 +72,12 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
 void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
     struct thread *thread = this_thread;
     if (!thread) return;
-    int64_t start = host_now(), now = start;
-    watch_recorder(now);
-    if (LOAD(shm->closed)) {
+    if (host_is_closed()) {
         if (!thread->busy) timers_stop(&thread->timers);
         return;
     }
+    int64_t start = host_now(), now = start;
+    watch_recorder(now);
     /* A frame's own code runs with the stack pointer at it or below. */
     thread_seen_at(thread, registers_of_context(context).sp - 1);
     bool in_kernel, lent = thread->lent;

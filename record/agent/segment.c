@@ -118,7 +118,7 @@ static void credit_up_to(struct segments *segments, struct account *account, int
 
 void segment_sample(struct segments *segments, struct account *account, int64_t weight, bool in_target,
                     int64_t now) {
-    int64_t work = work_done(&account->clock, now), longest = LONG_PERIODS * shm->sample_period;
+    int64_t work = work_done(&account->clock, now), longest = LONG_PERIODS * settings.sample_period;
     if (segments->experiment != LOAD(shm->plan.experiment)) {
         account->promise = 0;
         begin(segments, account, segments->site, work - weight);
@@ -143,7 +143,7 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
         struct segment_opening *opening = opening_of(segments);
         /* In a very long segment the correction would be for work done in other slices. */
         bool by_samples = hides_meetings(opening) ||
-                          length > now - LOAD(shm->plan.slice_start) + LONG_PERIODS * shm->sample_period;
+                          length > now - LOAD(shm->plan.slice_start) + LONG_PERIODS * settings.sample_period;
         int64_t target_time =
             by_samples ? segments->samples.target_weight : time_in_target(segments, site, length);
         learn(opening, segments, length, most(target_time - segments->credited_time, 0));

@@ -105,7 +105,7 @@ void wait_at_barrier(const struct wait *wait, struct shm_stamp *stamp) {
 }
 
 bool wait_has_lasted(const struct wait *wait) {
-    return wait->thread && host_now() - wait->since >= SHORTEST_BLOCK;
+    return wait->thread && !host_is_closed() && host_now() - wait->since >= SHORTEST_BLOCK;
 }
 
 /* Returns whether the wait was in the target. */

@@ -18,6 +18,11 @@ void sync_forgive_unseen(struct thread *thread, int64_t now);
 /* Call before anything that may wake a thread waiting on `stamp`, or, with NULL, just to meet. */
 void sync_wake(const struct wrapper_frame *caller, struct shm_stamp *stamp);
 
+/* One of this process's stamps, or NULL. */
+static inline struct shm_stamp *own_stamp(enum key_space space) {
+    return this_thread ? stamp_for(space, (uint64_t)this_thread->pid) : NULL;
+}
+
 /* Ends the calling thread, which wakes whoever waits on these stamps. The list ends with NULL. */
 void sync_exit(uintptr_t site, struct shm_stamp *const *stamps);
 

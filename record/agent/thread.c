@@ -2,26 +2,53 @@
 
 #include "record/agent/raw_syscall.h"
 #include "record/agent/ring.h"
+#include "record/agent/signal_stack.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 _Thread_local struct thread *this_thread;
 bool process_ignored;
 
-/* By ring. Only the pages of the ones in use are ever touched. */
-static struct thread threads[SHM_THREADS];
+enum { GUARD_BYTES = 4096, SIGNAL_STACK_BYTES = 64 << 10 };
+
+/* By ring. Each is mapped when it is first needed, above its signal stack, and kept for the next thread. */
+static struct thread *_Atomic threads[SHM_THREADS];
+
+static struct thread *map_thread(void) {
+    long low = raw_syscall(SYS_mmap, 0, GUARD_BYTES + SIGNAL_STACK_BYTES + sizeof(struct thread),
+                           PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (low < 0) return NULL;
+    raw_syscall(SYS_mprotect, low, GUARD_BYTES, PROT_NONE);
+    return (struct thread *)(low + GUARD_BYTES + SIGNAL_STACK_BYTES);
+}
+
+static stack_t signal_stack_of(const struct thread *thread) {
+    return (stack_t){.ss_sp = (char *)thread - SIGNAL_STACK_BYTES, .ss_size = SIGNAL_STACK_BYTES};
+}
 
 struct thread *thread_reserve(int64_t credit) {
     int32_t pid = (int32_t)raw_syscall(SYS_getpid);
     int ring = ring_claim(pid);
     if (ring < 0) return NULL;
-    struct thread *thread = &threads[ring];
+    struct thread *thread = LOAD(threads[ring]) ?: map_thread();
+    if (!thread) {
+        ring_release(ring);
+        count_lost(LOST_THREADS, 1);
+        return NULL;
+    }
     memset(thread, 0, offsetof(struct thread, segments));
     thread->pid = pid;
     thread->account = (struct account){.credit = credit, .ring = ring};
+    thread->timers.perf_fd = thread->timers.timer = -1;
+    STORE(threads[ring], thread);
     return thread;
+}
+
+void thread_lend(void) {
+    if (this_thread && !LOAD(stood_down)) this_thread->lent = true;
 }
 
 bool thread_take_back(struct thread *thread) {
@@ -60,10 +87,10 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
     this_thread = thread;
     thread->account.tid = (int32_t)raw_syscall(SYS_gettid);
     thread->stack = stack;
-    /* Servers often start their workers with every signal blocked. */
-    uint64_t sample_signal = UINT64_C(1) << (SAMPLE_SIGNAL - 1);
-    raw_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &sample_signal, 0, sizeof sample_signal);
-    report(thread, SHM_THREAD_START, timers_open(&thread->timers, thread->account.tid));
+    signal_stack_offer(signal_stack_of(thread));
+    enum shm_sampler sampler = timers_open(&thread->timers, thread->account.tid);
+    if (sampler == SHM_SAMPLER_NONE) shm_obstruct(shm, OBSTACLE_NO_TIMER, program_invocation_short_name);
+    report(thread, SHM_THREAD_START, sampler);
 
     work_start(&thread->account.clock, thread->account.tid);
     thread->sampled_at = host_now();
@@ -92,17 +119,31 @@ void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, i
     thread->sampled_at = now;
 }
 
+void thread_stop_all(void) {
+    enum { MOST_WAITS = 1000 };
+    int32_t pid = (int32_t)raw_syscall(SYS_getpid);
+    for (int ring = 0, waits = 0; ring < SHM_THREADS; ring++) {
+        struct thread *thread = LOAD(threads[ring]);
+        if (!thread || thread->pid != pid) continue;
+        while (thread != this_thread && thread->busy && waits++ < MOST_WAITS) host_sleep(MILLISECOND);
+        timers_stop(&thread->timers);
+    }
+    host_sleep(MILLISECOND); /* for signals that are already on their way */
+}
+
 void thread_end(void) {
     struct thread *thread = this_thread;
-    if (!thread || thread->busy || !thread_take_back(thread)) return;
+    if (!thread || thread->busy || LOAD(stood_down) || !thread_take_back(thread)) return;
     thread->busy = UINTPTR_MAX;
     timers_stop(&thread->timers);
+    thread_stop_awaiting(thread);
+    signal_stack_remove();
     /* A sample with no weight and no stack, so that the work of short threads is counted too. */
     thread->scratch.event = (struct shm_event){.size = offsetof(struct shm_stack_event, stack)};
     thread->scratch.sample.weight = 0;
     thread_send_sample(thread, &thread->scratch, host_now());
     report(thread, SHM_THREAD_END, SHM_SAMPLER_NONE);
     this_thread = NULL;
-    atomic_signal_fence(memory_order_seq_cst);
+    thread_leave(thread);
     thread_unreserve(thread);
 }

@@ -15,6 +15,7 @@ struct thread_launch {
     int (*c11_body)(void *);
     void *argument;
     size_t stack_size;
+    bool blocks_sample_signal; /* as far as the program knows */
 };
 
 /* A call that may block. It lives on the stack, so cancellation and longjmp leave nothing behind. */
@@ -37,8 +38,9 @@ struct thread {
     bool hurried;
     int64_t meetings;
 
-    bool lent;                  /* to a child of vfork, which shares this memory */
-    struct wait described_wait; /* between CORK_WAIT_BEGIN and CORK_WAIT_END */
+    bool lent; /* to a child of vfork or of a bare clone, which has this memory or a copy of it */
+    struct shm_stamp *awaited_lock; /* among whose waiters it is counted */
+    struct wait described_wait;     /* between CORK_WAIT_BEGIN and CORK_WAIT_END */
     struct spin_watch spin;
 
     int32_t pid;
@@ -55,8 +57,16 @@ extern _Thread_local struct thread *this_thread __attribute__((tls_model("initia
 
 extern bool process_ignored; /* --processes does not name this program */
 
-/* Returns false in the child of a vfork. */
+/* Call before making a process that no fork handler will run in. Taking the thread back fails in that child.
+ */
+void thread_lend(void);
 bool thread_take_back(struct thread *thread);
+
+/* A wait that was cancelled, or jumped out of, never says that it is over. */
+static inline void thread_stop_awaiting(struct thread *thread) {
+    if (thread->awaited_lock) atomic_fetch_sub(&thread->awaited_lock->waiters, 1);
+    thread->awaited_lock = NULL;
+}
 
 /* Tells the agent where the stack pointer is. If that is outside a frame that the thread seemed to be in, a
  * signal handler has jumped out of it. */
@@ -74,7 +84,7 @@ __attribute__((always_inline)) static inline struct thread *thread_enter(void) {
     struct thread *thread = this_thread;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     if (thread && thread->busy) thread_seen_at(thread, frame);
-    if (!thread || thread->busy || LOAD(shm->closed) || (thread->lent && !thread_take_back(thread)))
+    if (!thread || thread->busy || host_is_closed() || (thread->lent && !thread_take_back(thread)))
         return NULL;
     thread->busy = frame;
     atomic_signal_fence(memory_order_seq_cst);
@@ -96,6 +106,9 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
 
 /* Stops sampling the calling thread, and gives its state up. */
 void thread_end(void);
+
+/* Stops sampling every thread of this process, once each has left the agent. */
+void thread_stop_all(void);
 
 /* Sends a sample, adding the time and the work that have passed since the last one. */
 void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now);

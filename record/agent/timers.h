@@ -14,7 +14,7 @@
 #define SAMPLE_SIGNAL SIGURG
 
 struct timers {
-    int perf_fd, timer; /* or -1 */
+    _Atomic int perf_fd, timer; /* or -1; another thread may stop them */
     uint64_t perf_id, random;
     int64_t armed_at, armed_for;
     int64_t sample_cost; /* a running mean of what a sample adds to its period, and so to the target's time */
@@ -27,6 +27,9 @@ enum shm_sampler timers_open(struct timers *timers, int32_t tid);
 /* Call as late as possible before the program's own code runs. */
 void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
+
+/* Whether the descriptor is one of the agent's. */
+bool timers_own(int fd);
 
 /* In the child of a fork, closes the descriptors that belong to the parent's threads. */
 void timers_after_fork(void);

@@ -1,9 +1,7 @@
 #include "record/agent/unwind.h"
 
 #include "record/agent/mappings.h"
-#include "record/agent/raw_syscall.h"
 
-#include <errno.h>
 #include <stddef.h>
 
 enum { PAGE_BYTES = 4096, RED_ZONE_BYTES = 128, WORD = sizeof(uintptr_t) };
@@ -13,16 +11,10 @@ struct walk {
     struct stack_range readable;
 };
 
-/* The kernel reads the set before it rejects the bad first argument, so this tests an address and does
- * nothing. */
-static bool is_readable(uintptr_t address) {
-    return address >= PAGE_BYTES && raw_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) == -EINVAL;
-}
-
 static bool read_word(struct walk *walk, uintptr_t address, uintptr_t *word) {
     if (address % WORD) return false;
     if (address < walk->readable.low || address >= walk->readable.high) {
-        if (!is_readable(address)) return false;
+        if (!host_can_read((const void *)address, WORD)) return false;
         walk->readable.low = address - address % PAGE_BYTES;
         walk->readable.high = walk->readable.low + PAGE_BYTES;
     }
@@ -30,23 +22,27 @@ static bool read_word(struct walk *walk, uintptr_t address, uintptr_t *word) {
     return true;
 }
 
+/* The tables are checked as they are read, since any process of the tree may have overwritten them. */
 static const struct shm_chunk *chunk_of(shm_address address) {
     uint32_t number = shm_address_module(address);
-    if (!number) return NULL;
+    if (!number || number > SHM_MODULES) return NULL;
     const struct shm_module *module = &shm->modules[number - 1];
     uint64_t index = shm_address_offset(address) >> SHM_CHUNK_BITS;
-    return index < LOAD(module->chunk_count)
-               ? (const struct shm_chunk *)(shm->tables + module->chunks) + index
-               : NULL;
+    if (index >= LOAD(module->chunk_count)) return NULL;
+    uint64_t at = module->chunks + index * sizeof(struct shm_chunk);
+    return at <= SHM_TABLE_BYTES - sizeof(struct shm_chunk) ? (const struct shm_chunk *)(shm->tables + at)
+                                                            : NULL;
 }
 
 /* Every kind of row opens with its start, and the first row of a table starts at 0. */
 static const void *find_row(uint32_t table_at, size_t row_size, shm_address address) {
-    if (!table_at) return NULL;
+    if (!table_at || table_at > SHM_TABLE_BYTES - sizeof(struct shm_table)) return NULL;
     const struct shm_table *table = (const struct shm_table *)(shm->tables + table_at);
+    uint32_t count = *(const volatile uint32_t *)&table->row_count;
+    if (!count || table_at + sizeof *table + count * row_size > SHM_TABLE_BYTES) return NULL;
     const char *rows = (const char *)(table + 1);
     uint32_t low = 0;
-    for (uint32_t high = table->row_count; high - low > 1;) {
+    for (uint32_t high = count; high - low > 1;) {
         uint32_t middle = (low + high) / 2;
         if (*(const uint16_t *)(rows + middle * row_size) <= address % SHM_CHUNK_BYTES)
             low = middle;

@@ -71,7 +71,7 @@ WRAP_WRITE(int, fdatasync, (int fd), fd)
 WRAP_TRANSFER(ssize_t, sendto, WRITING, to.__sockaddr__, to_size,
     (int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t to_size),
     fd, bytes, size, flags, to, to_size)
-WRAP_TRANSFER(ssize_t, sendmsg, WRITING, message ? message->msg_name : NULL, message->msg_namelen,
+WRAP_TRANSFER(ssize_t, sendmsg, WRITING, host_can_read(message, sizeof *message) ? message->msg_name : NULL, message->msg_namelen,
     (int fd, const struct msghdr *message, int flags), fd, message, flags)
 /* clang-format on */
 
@@ -84,7 +84,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     struct wait wait = wait_begin(CALLER, WAIT_QUEUE);
     if (wait.thread) wait_wakes(&wait, channel_stamp_left(channel_to(to.__sockaddr__, to_size), WRITING));
     int result = REAL(connect)(fd, to, to_size);
-    if (wait.thread) channel_connected(fd);
+    if (wait.thread && !host_is_closed()) channel_connected(fd);
     wait_end(&wait, NULL, ENDED_BY_PEER);
     return result;
 }
@@ -92,6 +92,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
 /* Closing wakes the other end, but most descriptors that are closed have none, and are not worth asking
  * about. */
 EXPORT int close(int fd) {
+    if (timers_own(fd)) return REAL(close)(-1); /* as far as the program knows, it is not open */
     if (this_thread && channel_may_hang_up(fd)) sync_wake(CALLER, stamp_for(KEY_HANG_UP, 0));
     channel_forget(fd);
     return REAL(close)(fd);

@@ -6,6 +6,19 @@
 #include <pthread.h>
 #include <threads.h>
 
+WRAPS(pthread_mutex_trylock);
+WRAPS(pthread_rwlock_tryrdlock);
+WRAPS(pthread_rwlock_trywrlock);
+WRAPS(pthread_spin_trylock);
+WRAPS(mtx_trylock);
+
+/* Trying a robust mutex, or one with a priority protocol, does not always do what locking it would. */
+static int try_mutex(pthread_mutex_t *lock) {
+    enum { ROBUST = 16, INHERITS_PRIORITY = 32, PROTECTS_PRIORITY = 64 };
+    bool is_plain = !(lock->__data.__kind & (ROBUST | INHERITS_PRIORITY | PROTECTS_PRIORITY));
+    return is_plain ? REAL(pthread_mutex_trylock)(lock) : EBUSY;
+}
+
 /* `busy` and `timed_out` are what the calls return for those. */
 #define WRAP_LOCK(name, try_name, busy, timed_out, parameters, ...)                                          \
     WRAPS(name);                                                                                             \
@@ -31,28 +44,29 @@
 #define WRAP_PTHREAD_LOCK(name, try_name, ...) WRAP_LOCK(name, try_name, EBUSY, ETIMEDOUT, __VA_ARGS__)
 
 /* clang-format off */
-WRAP_PTHREAD_LOCK(pthread_mutex_lock, pthread_mutex_trylock, (pthread_mutex_t *lock), lock)
-WRAP_PTHREAD_LOCK(pthread_mutex_timedlock, pthread_mutex_trylock,
+WRAP_PTHREAD_LOCK(pthread_mutex_lock, try_mutex, (pthread_mutex_t *lock), lock)
+WRAP_PTHREAD_LOCK(pthread_mutex_timedlock, try_mutex,
     (pthread_mutex_t *lock, const struct timespec *until), lock, until)
-WRAP_PTHREAD_LOCK(pthread_mutex_clocklock, pthread_mutex_trylock,
+WRAP_PTHREAD_LOCK(pthread_mutex_clocklock, try_mutex,
     (pthread_mutex_t *lock, clockid_t clock, const struct timespec *until), lock, clock, until)
 WRAP_UNLOCK(pthread_mutex_unlock, (pthread_mutex_t *lock))
 
+#define TRY_RWLOCK(side) REAL(pthread_rwlock_try##side)
 #define WRAP_RWLOCK(side) \
-    WRAP_PTHREAD_LOCK(pthread_rwlock_##side, pthread_rwlock_try##side, (pthread_rwlock_t *lock), lock) \
-    WRAP_PTHREAD_LOCK(pthread_rwlock_timed##side, pthread_rwlock_try##side, \
+    WRAP_PTHREAD_LOCK(pthread_rwlock_##side, TRY_RWLOCK(side), (pthread_rwlock_t *lock), lock) \
+    WRAP_PTHREAD_LOCK(pthread_rwlock_timed##side, TRY_RWLOCK(side), \
         (pthread_rwlock_t *lock, const struct timespec *until), lock, until) \
-    WRAP_PTHREAD_LOCK(pthread_rwlock_clock##side, pthread_rwlock_try##side, \
+    WRAP_PTHREAD_LOCK(pthread_rwlock_clock##side, TRY_RWLOCK(side), \
         (pthread_rwlock_t *lock, clockid_t clock, const struct timespec *until), lock, clock, until)
 WRAP_RWLOCK(rdlock)
 WRAP_RWLOCK(wrlock)
 WRAP_UNLOCK(pthread_rwlock_unlock, (pthread_rwlock_t *lock))
 
-WRAP_PTHREAD_LOCK(pthread_spin_lock, pthread_spin_trylock, (pthread_spinlock_t *lock), lock)
+WRAP_PTHREAD_LOCK(pthread_spin_lock, REAL(pthread_spin_trylock), (pthread_spinlock_t *lock), lock)
 WRAP_UNLOCK(pthread_spin_unlock, (pthread_spinlock_t *lock))
 
-WRAP_LOCK(mtx_lock, mtx_trylock, thrd_busy, thrd_timedout, (mtx_t *lock), lock)
-WRAP_LOCK(mtx_timedlock, mtx_trylock, thrd_busy, thrd_timedout,
+WRAP_LOCK(mtx_lock, REAL(mtx_trylock), thrd_busy, thrd_timedout, (mtx_t *lock), lock)
+WRAP_LOCK(mtx_timedlock, REAL(mtx_trylock), thrd_busy, thrd_timedout,
     (mtx_t *lock, const struct timespec *until), lock, until)
 WRAP_UNLOCK(mtx_unlock, (mtx_t *lock))
 /* clang-format on */

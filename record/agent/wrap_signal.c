@@ -1,94 +1,138 @@
-#include "record/agent/wrap_signal.h"
-
+/* Signal handlers, masks and stacks, and sending or waiting for a signal. */
 #include "record/agent/real.h"
-#include "record/agent/sampler.h"
+#include "record/agent/signal_stack.h"
+#include "record/agent/signals.h"
+#include "record/agent/sync.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 WRAPS(sigaction);
-WRAPS(signal);
+WRAPS(sigaltstack);
 WRAPS(sigprocmask);
 WRAPS(pthread_sigmask);
 
-static bool taken_over;
-static struct sigaction programs_action;
-
-static void pass_to_program(int number, siginfo_t *info, ucontext_t *context) {
-    struct sigaction action = programs_action;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return;
-    if ((unsigned)action.sa_flags & SA_RESETHAND) programs_action.sa_handler = SIG_DFL;
-
-    sigset_t mask = action.sa_mask;
-    for (int other = 1; other < NSIG; other++)
-        if (other == number || sigismember(&context->uc_sigmask, other) == 1) sigaddset(&mask, other);
-    REAL(pthread_sigmask)(SIG_SETMASK, &mask, NULL);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
-    else
-        action.sa_handler(number);
-}
-
-static void on_signal(int number, siginfo_t *info, void *context) {
-    if (timers_sent(info))
-        sampler_handle(info, context);
-    else
-        pass_to_program(number, info, context);
-}
-
-/* Other signals wait for the handler, so that none can longjmp out of it. */
-static void install(int stack_flag, struct sigaction *old) {
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | stack_flag};
-    sigfillset(&ours.sa_mask);
-    taken_over = !REAL(sigaction)(SAMPLE_SIGNAL, &ours, old);
-}
-
-void signal_take_over(void) {
-    install(0, &programs_action);
-}
-
-static void swap_programs_action(const struct sigaction *action, struct sigaction *old) {
-    struct sigaction replaced = programs_action;
-    if (action) {
-        programs_action = *action;
-        install(action->sa_flags & SA_ONSTACK, NULL);
-    }
-    if (old) *old = replaced;
-}
-
-/* A child of vfork has actions of its own, but its parent's memory. */
-static bool is_shared(int number) {
-    return number == SAMPLE_SIGNAL && taken_over &&
-           (!this_thread || !this_thread->lent || thread_take_back(this_thread));
-}
+/* By signal: its handler runs on a signal stack, which may have no room for a sample on top, and so was made
+ * to block them. */
+static bool shielded[NSIG];
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    if (!is_shared(number)) return REAL(sigaction)(number, action, old);
-    swap_programs_action(action, old);
-    return 0;
+    if (signals_share(number)) {
+        signals_swap_action(action, old);
+        return 0;
+    }
+    if (number <= 0 || number >= NSIG || !signals_share(SAMPLE_SIGNAL))
+        return REAL(sigaction)(number, action, old);
+    bool was_shielded = shielded[number];
+    bool shields =
+        action && action->sa_flags & SA_ONSTACK && sigismember(&action->sa_mask, SAMPLE_SIGNAL) != 1;
+    struct sigaction copy;
+    if (shields) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, SAMPLE_SIGNAL);
+    }
+    int failure = REAL(sigaction)(number, shields ? &copy : action, old);
+    if (!failure && action) shielded[number] = shields;
+    if (!failure && old && was_shielded) sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
+    return failure;
 }
 
-EXPORT sighandler_t signal(int number, sighandler_t handler) {
-    if (!is_shared(number) || handler == SIG_ERR) return REAL(signal)(number, handler);
-    struct sigaction old;
-    swap_programs_action(&(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old);
-    return old.sa_handler;
-}
+#define WRAP_SIGNAL(name, flags)                                                                             \
+    WRAPS(name);                                                                                             \
+    EXPORT sighandler_t name(int number, sighandler_t handler) {                                             \
+        if (!signals_share(number) || handler == SIG_ERR) return REAL(name)(number, handler);                \
+        struct sigaction old;                                                                                \
+        signals_swap_action(&(struct sigaction){.sa_handler = handler, .sa_flags = (int)(flags)}, &old);     \
+        return old.sa_handler;                                                                               \
+    }
 
-/* The signal stays unblocked, unless the program has a handler for it and so may depend on blocking it. */
-static const sigset_t *sparing_samples(int how, const sigset_t *set, sigset_t *copy) {
-    bool handled = programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN;
-    if (!set || how == SIG_UNBLOCK || !taken_over || handled) return set;
-    *copy = *set;
-    sigdelset(copy, SAMPLE_SIGNAL);
-    return copy;
+WRAP_SIGNAL(signal, SA_RESTART)
+/* What signal means in strict ISO C. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+WRAP_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
+
+EXPORT int sigaltstack(const stack_t *stack, stack_t *old) {
+    enum { ROOMY_BYTES = 8192 };
+    bool is_active = signals_share(SAMPLE_SIGNAL);
+    if (is_active && stack && host_can_read(stack, sizeof *stack) && !(stack->ss_flags & SS_DISABLE) &&
+        stack->ss_size < ROOMY_BYTES)
+        signals_avoid_stacks();
+    int failure = REAL(sigaltstack)(stack, old);
+    if (!failure && old) signal_stack_hide(old);
+    if (!failure && stack && is_active) signal_stack_refill();
+    return failure;
 }
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old) {
-    sigset_t copy;
-    return REAL(sigprocmask)(how, sparing_samples(how, set, &copy), old);
+    return signals_change_mask(REAL(sigprocmask), how, set, old);
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
-    sigset_t copy;
-    return REAL(pthread_sigmask)(how, sparing_samples(how, set, &copy), old);
+    return signals_change_mask(REAL(pthread_sigmask), how, set, old);
+}
+
+/* A thread's CPU clock is named after its tid. */
+static int32_t tid_of(pthread_t thread) {
+    clockid_t clock;
+    return pthread_getcpuclockid(thread, &clock) ? 0 : ~clock >> 3;
+}
+
+/* `tid` is the thread that it goes to, or 0 for a whole process. */
+#define WRAP_KILL(name, tid, parameters, ...)                                                                \
+    WRAPS(name);                                                                                             \
+    EXPORT int name parameters {                                                                             \
+        sync_wake(CALLER, number ? stamp_for(KEY_SIGNAL, 0) : NULL);                                         \
+        if (signals_share(number)) signals_note_sent(tid);                                                   \
+        return REAL(name)(__VA_ARGS__);                                                                      \
+    }
+
+/* clang-format off */
+WRAP_KILL(kill, 0, (pid_t pid, int number), pid, number)
+WRAP_KILL(sigqueue, 0, (pid_t pid, int number, const union sigval value), pid, number, value)
+WRAP_KILL(raise, tid_of(pthread_self()), (int number), number)
+WRAP_KILL(pthread_kill, tid_of(thread), (pthread_t thread, int number), thread, number)
+WRAP_KILL(tgkill, tid, (pid_t pid, pid_t tid, int number), pid, tid, number)
+/* clang-format on */
+
+#define WRAP_SIGNAL_WAIT(name, parameters, ...)                                                              \
+    WRAPS(name);                                                                                             \
+    EXPORT int name parameters {                                                                             \
+        struct wait wait = wait_begin(CALLER, WAIT_CONDITION);                                               \
+        int result = REAL(name)(__VA_ARGS__);                                                                \
+        wait_end(&wait, stamp_for(KEY_SIGNAL, 0), ENDED_BY_CLOCK);                                           \
+        return result;                                                                                       \
+    }
+
+WRAP_SIGNAL_WAIT(pause, (void), )
+WRAP_SIGNAL_WAIT(sigsuspend, (const sigset_t *mask), mask)
+WRAPS(sigtimedwait);
+
+/* A sample is pending if the signal is really blocked, and is not the program's to take. */
+static int take_signal(const struct wrapper_frame *caller, const sigset_t *set, siginfo_t *info,
+                       const struct timespec *timeout) {
+    struct wait wait = wait_begin(caller, WAIT_CONDITION);
+    siginfo_t own;
+    if (!info) info = &own;
+    int number;
+    do number = REAL(sigtimedwait)(set, info, timeout);
+    while (number == SAMPLE_SIGNAL && signals_is_sample(info));
+    wait_end(&wait, stamp_for(KEY_SIGNAL, 0), ENDED_BY_CLOCK);
+    return number;
+}
+
+EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout) {
+    return take_signal(CALLER, set, info, timeout);
+}
+
+EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info) {
+    return take_signal(CALLER, set, info, NULL);
+}
+
+EXPORT int sigwait(const sigset_t *set, int *number) {
+    int taken;
+    do taken = take_signal(CALLER, set, NULL, NULL);
+    while (taken < 0 && errno == EINTR);
+    if (taken < 0) return errno;
+    *number = taken;
+    return 0;
 }

@@ -9,7 +9,9 @@
 /* At least 1, since 0 means a deadline. */
 static int64_t length_of(const struct timespec *length) {
     enum { LONGEST_S = 1000000 };
-    return length ? most(least(length->tv_sec, LONGEST_S) * 1000 * MILLISECOND + length->tv_nsec, 1) : 1;
+    if (!this_thread || host_is_closed() || !host_can_read(length, sizeof *length)) return 1;
+    return most(least(most(length->tv_sec, 0), LONGEST_S) * 1000 * MILLISECOND + (uint32_t)length->tv_nsec,
+                1);
 }
 
 /* Each returns something other than 0 when a signal cuts it short. */
@@ -39,7 +41,7 @@ WRAPS(sched_yield);
 /* A thread that yields is waiting for another, for as long as the call takes at least. */
 EXPORT int sched_yield(void) {
     struct thread *thread = this_thread;
-    if (!thread || thread->spin.declared) return REAL(sched_yield)();
+    if (!thread || thread->spin.declared || host_is_closed()) return REAL(sched_yield)();
     int64_t start = host_now();
     thread->spin.declared = true;
     int result = REAL(sched_yield)();

@@ -2,6 +2,7 @@
 #include "record/agent/attach.h"
 #include "record/agent/mappings.h"
 #include "record/agent/real.h"
+#include "record/agent/signals.h"
 #include "record/agent/sync.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,8 @@ static struct thread_launch begin_child(struct thread *thread, const struct wrap
     struct thread_launch launch = thread->launch;
     /* Thread-local storage takes an unknown part of the stack's size, so count on half of it only. */
     struct stack_range stack = {(uintptr_t)frame - launch.stack_size / 2, (uintptr_t)(frame + 1)};
-    attach_thread(thread, stack, launch.body ? (uintptr_t)launch.body : (uintptr_t)launch.c11_body);
+    if (!host_is_closed())
+        attach_thread(thread, stack, launch.body ? (uintptr_t)launch.body : (uintptr_t)launch.c11_body);
     return launch;
 }
 
@@ -42,6 +44,7 @@ static struct thread *reserve_child(const struct wrapper_frame *caller, struct t
     if (!attach()) return NULL;
     sync_wake(caller, NULL);
     struct thread *child = thread_reserve(this_thread ? this_thread->account.credit : LOAD(shm->top_credit));
+    launch.blocks_sample_signal = signals_seem_blocked();
     if (child) child->launch = launch;
     return child;
 }
@@ -49,7 +52,7 @@ static struct thread *reserve_child(const struct wrapper_frame *caller, struct t
 EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*body)(void *),
                           void *argument) {
     struct thread *child =
-        reserve_child(CALLER, (struct thread_launch){body, NULL, argument, stack_size(attributes)});
+        reserve_child(CALLER, (struct thread_launch){body, NULL, argument, stack_size(attributes), false});
     int failure =
         REAL(pthread_create)(handle, attributes, child ? run_thread : body, child ? child : argument);
     if (failure && child) thread_unreserve(child);
@@ -58,7 +61,7 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, v
 
 EXPORT int thrd_create(thrd_t *handle, thrd_start_t body, void *argument) {
     struct thread *child =
-        reserve_child(CALLER, (struct thread_launch){NULL, body, argument, stack_size(NULL)});
+        reserve_child(CALLER, (struct thread_launch){NULL, body, argument, stack_size(NULL), false});
     int result = REAL(thrd_create)(handle, child ? run_c11_thread : body, child ? child : argument);
     if (result != thrd_success && child) thread_unreserve(child);
     return result;

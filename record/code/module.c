@@ -37,7 +37,11 @@ struct module {
 };
 
 static void open_elf(struct module *module, const char *path, int fd) {
+    static char *search_path;
+    const char *more = getenv("CORK_DEBUG_PATH");
+    if (more && !search_path) search_path = must_format(":.debug:/usr/lib/debug:%s", more);
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .debuginfo_path = &search_path,
                                              .section_address = dwfl_offline_section_address};
     module->session = dwfl_begin(&callbacks);
     if (module->session) module->handle = dwfl_report_elf(module->session, path, path, fd, 0, true);

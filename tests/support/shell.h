@@ -1,7 +1,7 @@
 /* Runs commands as a user would, and reads the tables that they write.
  *
- * Cork's programs are on PATH; $ROOT is the source tree, $BUILD the build, and $PROGRAMS tests/programs,
- * built. Results are never freed, as each test is a process. */
+ * Cork's programs are on PATH; $ROOT is the source tree, $BUILD the build, and $PROGRAMS and $GUESTS
+ * those folders of tests/, built. Results are never freed, as each test is a process. */
 #ifndef TESTS_SUPPORT_SHELL_H
 #define TESTS_SUPPORT_SHELL_H
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 struct shm *shm;
+struct shm_settings settings;
+atomic_bool stood_down;
 int64_t simulated_sleep_overshoot;
 static struct simulated_thread *current;
 static uint64_t random_state;
@@ -33,7 +35,7 @@ void host_sleep(int64_t duration) {
 
 void simulate(int speedup_pct) {
     shm = calloc(1, sizeof *shm);
-    shm->sample_period = MILLISECOND;
+    settings.sample_period = MILLISECOND;
     shm->plan.experiment = 1;
     shm->plan.speedup_pct = (uint32_t)speedup_pct;
 }

@@ -102,7 +102,7 @@ TEST_EACH(a_weak_result_says_why, 7) {
     static const char *const cases[][2] = {
         {"$COMPILE -g0 $SOURCES/serial.c -o app; cork-record ./app 0.5", "Build with -g"},
         {"$COMPILE -s $SOURCES/serial.c -o app; cork-record ./app 0.5", "No debug information"},
-        {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "dynamically linked"},
+        {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "statically linked"},
         {"cork-record --only '*.cc' $PROGRAMS/serial 0.5", "All samples are out of scope"},
         {"cork-record $PROGRAMS/serial 0.1", "too short"},
         {"cork-record --warmup 9 $PROGRAMS/serial 0.3", "--warmup took"},

@@ -154,7 +154,7 @@ TEST(no_pause_passes_the_limit_and_the_rest_is_reported) {
 TEST(nobody_pauses_once_the_recorder_is_gone) {
     two_threads(1);
     earn(5 * MS);
-    shm->closed = true;
+    shm_close(shm);
     ck_assert_int_eq(pay(other), SIMULATED_TICK);
 }
 

@@ -1,0 +1,14 @@
+/* Tells whether the agent can run in a program. cork-record uses this too, for the command itself. */
+#ifndef RECORD_AGENT_BINARY_H
+#define RECORD_AGENT_BINARY_H
+
+#include "record/shm.h"
+
+/* For the file at `path` from `folder`, as in openat; an empty path is the descriptor itself. Returns false
+ * if no program is there. */
+bool binary_inspect(int folder, const char *path, enum shm_obstacle *obstacle);
+
+/* Go's runtime takes the sampling signal for itself, and its stacks and waits are its own. */
+bool binary_running_is_go(void);
+
+#endif

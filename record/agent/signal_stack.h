@@ -1,0 +1,17 @@
+/* An alternate signal stack for each thread that has none, so that a sample needs no room on the program's
+ * own stack, which may be a coroutine's or nearly full. */
+#ifndef RECORD_AGENT_SIGNAL_STACK_H
+#define RECORD_AGENT_SIGNAL_STACK_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* The stack is used whenever the calling thread has none of its own, until it is removed. */
+void signal_stack_offer(stack_t stack);
+void signal_stack_remove(void);
+
+/* Call after the program has set its stack, or been told what it is. */
+void signal_stack_refill(void);
+void signal_stack_hide(stack_t *reported);
+
+#endif

@@ -1,0 +1,158 @@
+#include "record/agent/signals.h"
+
+#include "record/agent/raw_syscall.h"
+#include "record/agent/sampler.h"
+#include "record/agent/thread.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The C library's other name for it, which no sanitizer wraps. ThreadSanitizer would hold each signal back.
+ */
+int library_sigaction(int number, const struct sigaction *action,
+                      struct sigaction *old) __asm__("__sigaction");
+
+enum { OWED_SLOTS = 1024 };
+
+static bool taken_over, avoids_stacks;
+static struct sigaction programs_action;
+static _Thread_local bool seems_blocked, left_to_program;
+
+/* The tids of threads that the program has sent the signal to. The kernel drops it if a sample is pending. */
+static _Atomic int32_t owed[OWED_SLOTS];
+
+static bool has_handler(void) {
+    return programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN;
+}
+
+/* Returns whether it was blocked before. */
+static bool mask_sample_signal(int how) {
+    uint64_t set = UINT64_C(1) << (SAMPLE_SIGNAL - 1), old = 0;
+    raw_syscall(SYS_rt_sigprocmask, how, &set, &old, sizeof set);
+    return old & set;
+}
+
+/* The signal would have stayed pending, perhaps for sigwait or a signalfd. It is sent again and really
+ * blocked, and this thread's samples stop, or the program would get those too. */
+static void hold_for_program(siginfo_t *info, ucontext_t *context) {
+    if (this_thread) timers_stop(&this_thread->timers);
+    shm_obstruct(shm, OBSTACLE_SIGNAL, program_invocation_short_name);
+    seems_blocked = false;
+    left_to_program = true;
+    sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
+    long pid = raw_syscall(SYS_getpid);
+    if (info->si_code == SI_TKILL)
+        raw_syscall(SYS_rt_tgsigqueueinfo, pid, raw_syscall(SYS_gettid), SAMPLE_SIGNAL, info);
+    else if (raw_syscall(SYS_rt_sigqueueinfo, pid, SAMPLE_SIGNAL, info))
+        raw_syscall(SYS_kill, pid,
+                    SAMPLE_SIGNAL); /* only a process's first thread may keep the sender's name */
+}
+
+static void pass_to_program(int number, siginfo_t *info, ucontext_t *context) {
+    struct sigaction action = programs_action;
+    if (!has_handler()) return;
+    if ((unsigned)action.sa_flags & SA_RESETHAND) programs_action.sa_handler = SIG_DFL;
+
+    sigset_t mask = action.sa_mask;
+    for (int other = 1; other < NSIG; other++)
+        if (other == number || sigismember(&context->uc_sigmask, other) == 1) sigaddset(&mask, other);
+    raw_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, sizeof(uint64_t));
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+void signals_note_sent(int32_t tid) {
+    STORE(owed[(uint32_t)tid % OWED_SLOTS], tid);
+}
+
+bool signals_is_sample(const siginfo_t *info) {
+    bool is_sample = timers_sent(info);
+    int32_t tid = this_thread ? this_thread->account.tid : 0;
+    _Atomic int32_t *slot = &owed[(uint32_t)tid % OWED_SLOTS];
+    if (!tid || LOAD(*slot) != tid) return is_sample;
+    if (is_sample)
+        raw_syscall(SYS_tgkill, this_thread->pid, tid, SAMPLE_SIGNAL);
+    else
+        STORE(*slot, 0);
+    return is_sample;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    if (signals_is_sample(info))
+        sampler_handle(info, context);
+    else if (seems_blocked)
+        hold_for_program(info, context);
+    else
+        pass_to_program(number, info, context);
+}
+
+/* All other signals wait for the handler, cancellation's included, so that none can jump out of it. */
+static void install(struct sigaction *old) {
+    int restarts = has_handler() ? programs_action.sa_flags & SA_RESTART : SA_RESTART;
+    int on_stack = avoids_stacks ? 0 : SA_ONSTACK;
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | restarts | on_stack};
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    taken_over = !library_sigaction(SAMPLE_SIGNAL, &ours, old);
+}
+
+void signals_take_over(void) {
+    install(&programs_action);
+}
+
+void signals_give_back(void) {
+    if (taken_over) library_sigaction(SAMPLE_SIGNAL, &programs_action, NULL);
+    taken_over = false;
+}
+
+/* A child of vfork has actions and a mask of its own, but its parent's memory. */
+bool signals_share(int number) {
+    return number == SAMPLE_SIGNAL && taken_over &&
+           (!this_thread || !this_thread->lent || thread_take_back(this_thread));
+}
+
+void signals_swap_action(const struct sigaction *action, struct sigaction *old) {
+    struct sigaction replaced = programs_action;
+    if (action) {
+        programs_action = *action;
+        install(NULL);
+    }
+    if (old) *old = replaced;
+    if (!seems_blocked || !has_handler()) return;
+    mask_sample_signal(SIG_BLOCK);
+    seems_blocked = false;
+}
+
+void signals_avoid_stacks(void) {
+    avoids_stacks = true;
+    if (signals_share(SAMPLE_SIGNAL)) install(NULL);
+}
+
+bool signals_seem_blocked(void) {
+    return seems_blocked;
+}
+
+void signals_begin_thread(bool seemed_blocked) {
+    seems_blocked = mask_sample_signal(SIG_BLOCK) || seemed_blocked;
+    bool stays_blocked = seems_blocked && (has_handler() || left_to_program);
+    seems_blocked &= !stays_blocked;
+    if (!stays_blocked) mask_sample_signal(SIG_UNBLOCK);
+}
+
+int signals_change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
+                        sigset_t *old) {
+    if (!signals_share(SAMPLE_SIGNAL)) return change(how, set, old);
+    bool seemed_blocked = seems_blocked, is_named = set && sigismember(set, SAMPLE_SIGNAL) == 1;
+    bool is_spared = is_named && how != SIG_UNBLOCK && !has_handler() && !left_to_program;
+    if (is_named || (set && how == SIG_SETMASK)) seems_blocked = is_spared;
+    sigset_t spared;
+    if (is_spared) {
+        spared = *set;
+        sigdelset(&spared, SAMPLE_SIGNAL);
+    }
+    int failure = change(how, is_spared ? &spared : set, old);
+    if (failure) seems_blocked = seemed_blocked;
+    if (!failure && old && seemed_blocked) sigaddset(old, SAMPLE_SIGNAL);
+    return failure;
+}

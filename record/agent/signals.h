@@ -1,0 +1,37 @@
+/* Shares the sampling signal with the program, which goes on seeing its own handler, mask and signals. */
+#ifndef RECORD_AGENT_SIGNALS_H
+#define RECORD_AGENT_SIGNALS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+void signals_take_over(void);
+void signals_give_back(void);
+
+/* Whether the calling thread and the agent are sharing this signal. */
+bool signals_share(int number);
+
+/* Call before the program sends the sampling signal to one of its threads. */
+void signals_note_sent(int32_t tid);
+
+/* Call for each sampling signal that is taken. If it swallowed one of the program's, that one is sent again.
+ */
+bool signals_is_sample(const siginfo_t *info);
+
+/* Stands in for sigaction. Either may be NULL. */
+void signals_swap_action(const struct sigaction *action, struct sigaction *old);
+
+/* The program has a signal stack with no room for a sample, so samples must keep off signal stacks. */
+void signals_avoid_stacks(void);
+
+/* Servers often block every signal in their workers. Unless the program has a handler for the sampling
+ * signal, and so may depend on blocking it, it only seems blocked. */
+bool signals_seem_blocked(void);
+void signals_begin_thread(bool seems_blocked);
+
+/* Stands in for sigprocmask or pthread_sigmask, whichever is given. */
+int signals_change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
+                        sigset_t *old);
+
+#endif
