@@ -5,14 +5,15 @@ PYTHON ?= /usr/bin/python3
 
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
-	$(addprefix record/,planner.c pace.c balance.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/,planner.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c)
-PROGRAM_SOURCES := $(call sources,tests/programs)
+PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
 TEST_RUNNER := $(BUILD)/tests/run
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
-PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread
+# Bound at load time, since binding a symbol takes more stack than some guests have.
+PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread -Wl,-z,now
 
-.PHONY: test test-programs accuracy lint
+.PHONY: test test-programs sanitize soak fuzz accuracy lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -21,7 +22,7 @@ $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) $(TESTED_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZE_LIBS) -liberty $(shell pkg-config --libs check) -o $@
 
-$(BUILD)/tests/programs/%: tests/programs/%.c $(wildcard tests/programs/*.h) $(HEADER) | $(AFTER_DEPS)
+$(TEST_PROGRAMS): $(BUILD)/%: %.c $(wildcard tests/programs/*.h tests/guests/*.h) $(HEADER) | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(filter -Werror,$(CFLAGS)) $(PROGRAM_FLAGS) -I$(BUILD)/include $< -o $@
 
@@ -34,8 +35,37 @@ test: all test-programs
 	ln -s "$$PWD" "$$links/root" && ln -s "$$(cd $(BUILD) && pwd)" "$$links/build" && \
 	env -u COLUMNS ROOT="$$links/root" BUILD="$$links/build" PATH="$$links/build/bin:$$PATH" \
 		SOURCES="$$links/root/tests/programs" PROGRAMS="$$links/build/tests/programs" \
+		GUESTS="$$links/build/tests/guests" \
 		SCRATCH="$$links/build/tests/scratch" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
-		PYTHON=$(PYTHON) $(TEST_RUNNER)
+		PYTHON=$(PYTHON) $(UNDER) $(TEST_RUNNER)
+
+SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+# The tests of the reader and the analyzer. A sanitizer's finding must not pass for a refusal, which exits 1.
+sanitize: | $(AFTER_DEPS)
+	for file in format estimate analyze damage sharing; do \
+		SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$$file \
+		$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test || exit; done
+
+# Real software, 1,000 mixed runs, and these tests themselves, all under cork-record. ARGS goes to soak.py.
+soak: all test-programs
+	$(PYTHON) -B tests/soak/soak.py --build $(BUILD) $(ARGS)
+	$(MAKE) -s test UNDER='$(RECORD) -o $(BUILD)/soak/tests.zst --'
+	$(ANALYZE) --check $(BUILD)/soak/tests.zst
+
+FUZZ := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 1200
+FUZZED_SOURCES := tests/fuzz/replay.c $(filter-out analyze/main.c,$(ANALYZE_SOURCES)) $(SHARED_SOURCES)
+
+$(BUILD)/replay-fuzzer: $(call objects,$(FUZZED_SOURCES))
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(ANALYZE_LIBS) -o $@
+
+# What it finds is left in build/fuzz as crash-*, and the fuzzer takes such a file as its argument.
+fuzz: | $(AFTER_DEPS)
+	$(MAKE) -s -j$$(nproc) BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ)/replay-fuzzer
+	mkdir -p $(FUZZ)/corpus
+	zstd -dc tests/archive/*/trace.zst | $(PYTHON) -B tests/fuzz/seeds.py $(FUZZ)/corpus
+	cd $(FUZZ) && ./replay-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=50000 corpus
 
 # A benchmark, for a quiet machine. ARGS goes to measure.py; see its --help.
 accuracy: all

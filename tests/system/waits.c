@@ -69,7 +69,7 @@ TEST(a_spin_wait_is_known_and_is_not_work) {
 
 TEST(threads_far_shorter_than_the_period_get_their_share_of_samples) {
     double used_ms = sh_number("cork-record --no-experiments $PROGRAMS/short_threads");
-    assert_between(sh_number("zstd -dc trace.zst | $PYTHON $ROOT/tests/read_trace.py | grep -c brief"),
+    assert_between(sh_number("zstd -dc trace.zst | $PYTHON $ROOT/tests/traces/read.py | grep -c brief"),
                    used_ms / 2, used_ms * 2);
 }
 

@@ -1,0 +1,186 @@
+/* Programs of the kinds that break profilers behave as they do alone, under both samplers. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#include <signal.h>
+
+/* Through cat, so that output from a child that outlives the command is waited for. */
+#define THROUGH_CAT "exec > >(cat); %s %s; status=$?; exec >&-; wait $!; exit $status"
+#define HOT_LINE "SPIN(ROUND_US);"
+
+static const char *const samplers[] = {"auto", "timer"};
+
+/* Leaves the last trace's tables in out/, and returns what cork-record added to standard error. */
+static const char *behaves_as_alone(const char *command, const char *hot_line) {
+    struct outcome alone = sh(THROUGH_CAT, "", command), recorded = {0};
+    ck_assert_msg(*alone.out, "%s printed nothing: %s", command, alone.err);
+    for (size_t i = 0; i < COUNT_OF(samplers); i++) {
+        recorded = sh(THROUGH_CAT, must_format("cork-record -q --speedups 80 --sampler %s --", samplers[i]),
+                      command);
+        ck_assert_msg(!strcmp(recorded.out, alone.out) && recorded.status == alone.status,
+                      "%s with %s exited %d, not %d:\n%s%s\nand not:\n%s", command, samplers[i],
+                      recorded.status, alone.status, recorded.out, recorded.err, alone.out);
+        sh_ok("cork-analyze --check trace.zst --csv out");
+        if (!hot_line) continue;
+        if (!*alone.err) ck_assert_str_eq(recorded.err, "");
+        ck_assert_msg(strstr(read_file("out/targets.csv"), hot_line), "%s with %s: no hot line", command,
+                      samplers[i]);
+        sh_ok("cork-analyze --dump trace.zst | grep -c '\"type\":\"experiment\"'");
+    }
+    return recorded.err;
+}
+
+static const char *const guests[] = {"own_profiling_timer",
+                                     "sigwait",
+                                     "signalfd",
+                                     "reset_handlers",
+                                     "own_sampling_signal",
+                                     "own_fault_handler",
+                                     "tiny_signal_stack",
+                                     "jump_from_handler",
+                                     "crash",
+                                     "stopped",
+                                     "no_retry",
+                                     "errno_kept",
+                                     "bad_pointers",
+                                     "cancelled",
+                                     "odd_mutexes",
+                                     "many_threads",
+                                     "short_threads",
+                                     "tiny_stack",
+                                     "early_thread",
+                                     "main_ends_first",
+                                     "exit_while_running",
+                                     "c11_threads",
+                                     "coroutines",
+                                     "forks",
+                                     "spawns",
+                                     "cleared_environment",
+                                     "daemon",
+                                     "close_all",
+                                     "dup_over",
+                                     "lowest_descriptor",
+                                     "allocates",
+                                     "watchdog",
+                                     "sandbox",
+                                     "sandbox strict"};
+
+TEST_EACH(a_guest_behaves_as_it_does_alone, COUNT_OF(guests)) {
+    behaves_as_alone(must_format("$GUESTS/%s", guests[_i]), HOT_LINE);
+}
+
+TEST(every_guest_is_tried) {
+    const char *missing = sh_ok("ls $GUESTS");
+    for (size_t i = 0; i < COUNT_OF(guests); i++)
+        missing = sh("grep -vx '%s' <<< '%s'", guests[i], missing).out;
+    ck_assert_str_eq(missing + strspn(missing, "\n"), "");
+}
+
+#define ALLOCATES " $ROOT/tests/guests/allocates.c -o app"
+#define CLANG "clang -O2 -g -D_GNU_SOURCE -I$BUILD/include"
+/* The sanitizers' fixed address ranges can clash with a kernel's randomness, with or without Cork. */
+#define SANITIZED "setarch -R ./app"
+
+static const struct {
+    const char *preparation, *command;
+} settings[] = {
+    {"$COMPILE -shared -fPIC $ROOT/tests/guests/early_thread.c -o libearly.so; gcc -L. -learly "
+     "-Wl,-rpath,$PWD -o app",
+     "./app"},
+    {"$COMPILE" ALLOCATES " -l:libjemalloc.so.2", "./app"},
+    {"$COMPILE" ALLOCATES " -l:libtcmalloc_minimal.so.4", "./app"},
+    {"", "env LD_PRELOAD=libjemalloc.so.2 $GUESTS/allocates"},
+    {"", "env LD_PRELOAD=libtcmalloc_minimal.so.4 $GUESTS/allocates"},
+    {"$COMPILE -fsanitize=address" ALLOCATES, SANITIZED},
+    {"$COMPILE -fsanitize=thread" ALLOCATES, SANITIZED},
+    {CLANG " -fsanitize=address" ALLOCATES, SANITIZED},
+    {CLANG " -fsanitize=thread" ALLOCATES, SANITIZED},
+    {"g++ -O2 -g -I$BUILD/include $ROOT/tests/guests/exceptions.cc -o app", "./app"},
+    {"", "$PYTHON -c 'import subprocess, sys; print(subprocess.run(sys.argv[1], env={}).returncode)' "
+         "$GUESTS/c11_threads"},
+    {"", "bash -c '$GUESTS/forks | tr a-z A-Z & (exit 3); echo $? > status; wait; cat status; exit 6'"},
+    {"printf 'all: a b c\\na b c:\\n\\t@$(GUESTS)/c11_threads > /dev/null; echo made\\n' > Makefile",
+     "env MAKEFLAGS= make -s -j2"},
+    {"", "bash -c '$GUESTS/lowest_descriptor <&- 2>&-'"},
+    {"", "taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') $GUESTS/c11_threads"},
+    {"", "$GUESTS/sandbox refuse-perf $GUESTS/c11_threads"}};
+
+TEST_EACH(a_guest_behaves_as_it_does_alone_in_another_setting, COUNT_OF(settings)) {
+    sh_ok("set -e; %s", settings[_i].preparation);
+    behaves_as_alone(settings[_i].command, HOT_LINE);
+}
+
+TEST(a_rust_program_behaves_as_it_does_alone) {
+    sh_ok("rustc -O -g $SOURCES/mixer.rs -o app");
+    behaves_as_alone("sh -c './app > /dev/null; echo $?'", "mixer.rs");
+}
+
+TEST(a_preload_that_is_already_set_stays) {
+    assert_has(
+        sh_ok("LD_PRELOAD=libjemalloc.so.2 cork-record sh -c '$GUESTS/allocates; cat /proc/self/maps'"),
+        "libjemalloc");
+    assert_has(sh_ok("cork-analyze trace.zst"), HOT_LINE);
+}
+
+TEST(a_recording_may_be_made_inside_another) {
+    sh_ok("mkdir copy; cp -r $BUILD/{bin,lib} copy");
+    behaves_as_alone("copy/bin/cork-record -q -o inner.zst $GUESTS/c11_threads", NULL);
+    sh_ok("cork-analyze --check inner.zst --csv out");
+    assert_near(table_number("out/points.csv", "visits", "point=round"), 1000, 0);
+}
+
+TEST_EACH(a_signal_to_the_whole_job_ends_it_with_a_whole_trace, 2) {
+    int number = _i ? SIGTERM : SIGINT;
+    struct outcome outcome =
+        sh("set -m; mkfifo up; cork-record sh -c '$GUESTS/c11_threads > up; exec $PROGRAMS/barrier 60' & "
+           "cat up; set +m; kill -%d -- -$!; wait $!",
+           number);
+    ck_assert_int_eq(outcome.status, 128 + number);
+    assert_has(sh_ok("cork-analyze --check trace.zst && cork-analyze trace.zst"), HOT_LINE);
+}
+
+TEST(a_job_may_be_stopped_and_continued) {
+    assert_has(sh_ok("set -m; cork-record $PROGRAMS/barrier 3 & sleep 0.5; kill -STOP -- -$!; sleep 1.5; "
+                     "kill -CONT -- -$!; set +m; wait -f $! && cork-analyze --dump trace.zst"),
+               "\"outcome\":\"disturbed\"");
+}
+
+#define SAY_HELLO "echo 'int main() { puts(\"hello\"); return 3; }' > a.c; "
+
+static const struct {
+    const char *preparation, *says;
+} strangers[] = {
+    {SAY_HELLO "gcc -w -static a.c -o app", "app is statically linked"},
+    {"printf '%s\\n' .globl\\ _start _start: 'mov $1, %eax' 'mov $3, %ebx' 'int $0x80' > a.s; "
+     "gcc -m32 -nostdlib -pie a.s -o app",
+     "app is a 32-bit program"},
+    {SAY_HELLO
+     "printf '%s\\n' '.section .note.go.buildid, \"a\", @note' '.long 4, 0, 4' '.ascii \"Go\\0\\0\"' > go.s; "
+     "gcc -w a.c go.s -z noexecstack -o app",
+     "app is a Go program"},
+    {SAY_HELLO "gcc -w a.c -o app; chown 65534 app && chmod u+s app || ln -sf $(command -v mount) app",
+     "is setuid"}};
+
+TEST_EACH(what_cannot_be_profiled_runs_untouched_and_the_trace_says_why, COUNT_OF(strangers)) {
+    sh_ok("set -e; %s", strangers[_i].preparation);
+    assert_has(sh("cork-record -q ./app --version").err, strangers[_i].says);
+    ck_assert_str_eq(behaves_as_alone("sh -c './app --version 2>&1; echo $?'", NULL), "");
+    assert_has(sh_ok("cork-analyze trace.zst | tr -s ' \\n' ' '"), strangers[_i].says);
+}
+
+TEST_EACH(the_trace_says_why_the_agent_stood_down, 3) {
+    static const char *const cases[][2] = {
+        {"$GUESTS/sandbox kill-perf $GUESTS/c11_threads", "installed a seccomp filter"},
+        {"$GUESTS/signalfd", "waits for SIGURG"},
+        {"prlimit --sigpending=0 --nofile=64 $GUESTS/c11_threads", "could get no timer"}};
+    behaves_as_alone(cases[_i][0], NULL);
+    assert_has(sh_ok("cork-analyze trace.zst | tr -s ' \\n' ' '"), cases[_i][1]);
+}
+
+TEST(the_seccomp_check_knows_every_system_call_of_the_agent) {
+    const char *calls =
+        "grep -ohE 'raw_syscall\\(SYS_\\w+' $ROOT/record/agent/*.[ch] | cut -d'(' -f2 | sort -u";
+    assert_has(sh_ok("%s", calls), "SYS_ioctl");
+    ck_assert_str_eq(sh("%s | grep -vxF \"$(grep -oE 'SYS_\\w+' $ROOT/record/agent/seccomp.c)\"", calls).out,
+                     "");
+}
