@@ -26,12 +26,18 @@ void damage_warn(const struct damage *damage, const char *program, const char *n
                                        name, damage->gaps, plural(damage->gaps), damage->lost_frames,
                                        plural(damage->lost_frames), stretches,
                                        damage->gaps > DAMAGE_STRETCHES ? " and more" : "");
-    AUTO_FREE char *stray = must_format("warning: %s is damaged: it has stray bytes in %" PRId64
-                                        " place%s, but no frame is known to be lost there",
-                                        name, damage->stray_places, plural(damage->stray_places));
-    AUTO_FREE char *unfinished = must_format("warning: %s is incomplete: it was cut short, or is still being "
-                                             "recorded; whatever came after %.1f s is lost",
-                                             name, seconds(damage->unfinished_at));
+    AUTO_FREE char *stray =
+        must_format("warning: %s is damaged: it has stray bytes in %" PRId64
+                    " place%s, which were passed over; the traces that were read lost nothing there",
+                    name, damage->stray_places, plural(damage->stray_places));
+    AUTO_FREE char *unfinished =
+        damage->traces > 1
+            ? must_format("warning: %s is incomplete: %" PRId64 " of the %" PRId64
+                          " traces in it had no end, the first after %.1f s",
+                          name, damage->unfinished, damage->traces, seconds(damage->unfinished_at))
+            : must_format("warning: %s is incomplete: it was cut short, or is still being recorded; whatever "
+                          "came after %.1f s is lost",
+                          name, seconds(damage->unfinished_at));
     if (damage->gaps) say(program, gaps);
     if (damage->stray_places) say(program, stray);
     if (damage->unfinished) say(program, unfinished);

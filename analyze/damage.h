@@ -15,8 +15,8 @@ struct damage {
         int64_t from, to;
     } stretches[DAMAGE_STRETCHES]; /* of the recording, that the first gaps cover */
     int64_t stray_places;          /* bytes that are no part of a trace, with no frame missing there */
-    bool unfinished;               /* it has no end record */
-    int64_t unfinished_at;
+    int64_t traces, unfinished;    /* joined in this file; and of those, with no end record */
+    int64_t unfinished_at;         /* where the first of them stops */
 };
 
 static inline bool damage_is_none(const struct damage *damage) {

@@ -1,5 +1,7 @@
 #include "analyze/definitions.h"
 
+#include "analyze/origin.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -30,8 +32,10 @@ static uint32_t resolve_function(struct definitions *definitions, const struct t
     uint32_t id = profile_target(profile, TARGET_FUNCTION, name);
     struct profile_target *target = &profile->targets.items[id];
     target->function = profile_text(profile, function->name);
+    uint32_t path = definitions_find(definitions, TRACE_FILE, function->file);
+    if (target->path && target->line == function->line) origin_compare_paths(profile, target->path, path);
     if (target->path) return id;
-    target->path = definitions_find(definitions, TRACE_FILE, function->file);
+    target->path = path;
     target->line = (uint32_t)function->line;
     return id;
 }

@@ -17,7 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120 };
+enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120, DUMP_STEPS = 120 };
 
 /* Where the records go, besides the profile. */
 struct copies {
@@ -27,13 +27,18 @@ struct copies {
 
 static void copy_record(void *context, const struct trace_record *record, const char *name) {
     const struct copies *copies = context;
-    if (copies->dump) json_write_record(stdout, record, name);
+    if (copies->dump && budget_spend(DUMP_STEPS + (name ? 2 * strlen(name) : 0)))
+        json_write_record(stdout, record, name);
     if (copies->redactor) redactor_add(copies->redactor, record);
 }
 
 static bool is_same_file(FILE *stream, const char *path) {
     struct stat a, b;
     return !fstat(fileno(stream), &a) && !stat(path, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool copies_to_stdout(const struct options *options) {
+    return options->redact && is_same_file(stdout, options->redact);
 }
 
 static bool read_stream(FILE *stream, const char *name, const struct options *options, struct copies *copies,
@@ -47,13 +52,15 @@ static bool read_stream(FILE *stream, const char *name, const struct options *op
     damage_warn(&damage, PROGRAM, name);
     profile->damaged_files += !damage_is_none(&damage);
     AUTO_FREE char *shown = text_printable(name);
-    if (options->check && !options->dump && damage_is_none(&damage))
+    if (options->check && !options->dump && !copies_to_stdout(options) && damage_is_none(&damage))
         printf("%s is whole: %" PRId64 " frame%s\n", shown, damage.frames, plural(damage.frames));
     return true;
 }
 
 static bool read_traces(const struct options *options, struct profile *profile, struct error *error) {
     struct redactor redactor;
+    if (options->dump && copies_to_stdout(options))
+        return fail(error, "--dump and --redact cannot share standard output; name a file for the copy");
     if (options->redact && !redactor_open(&redactor, options->redact, error)) return false;
     struct copies copies = {options->dump, options->redact ? &redactor : NULL};
     bool worked = true;
@@ -88,7 +95,8 @@ static struct advice_style style_for_stdout(const struct options *options) {
 }
 
 static bool write_outputs(const struct options *options, const struct report *report, struct error *error) {
-    if (!options->dump && !options->check) advice_print(stdout, report, style_for_stdout(options));
+    if (!options->dump && !options->check && !copies_to_stdout(options))
+        advice_print(stdout, report, style_for_stdout(options));
     if (fflush(stdout))
         return fail(error, "cannot write to standard output: %s; send it somewhere else", strerror(errno));
     if (options->csv && !tables_write(options->csv, report, error)) return false;

@@ -10,6 +10,14 @@ enum { FEW_EXPERIMENTS = 10, FEW_SAMPLES = 20, SHORT_ROUNDS_PER_S = 500 };
 /* Returns whether there was any code to experiment on. */
 static bool explain_samples(struct report *report) {
     const struct profile *profile = report->profile;
+    double worked = profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] * MICROSECOND;
+    if (!profile->samples && worked > 2 * SECOND / 5) {
+        NOTE(report,
+             "The program ran for %.1f s but gave no samples. Either --interval is too long, or it took over "
+             "SIGURG, which Cork samples with.",
+             worked / SECOND);
+        return false;
+    }
     if (profile->samples < FEW_SAMPLES && profile->elapsed >= SECOND / 2 && !profile->samples_with_target &&
         !report->experiments) {
         NOTE(report,
@@ -188,7 +196,7 @@ void notes_add(struct report *report) {
     /* The recorder has already said why there is nothing. */
     if (!profile->samples && profile->notes.keys.count) return;
 
-    if (explain_samples(report)) explain_experiments(report);
+    if (explain_samples(report) && !profile->hit_max_size) explain_experiments(report);
     vec_each (section, &report->sections) explain_section(report, section);
     if (profile->points.count == 1 && profile->samples_with_target)
         NOTE(report,

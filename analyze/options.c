@@ -2,6 +2,8 @@
 
 #include "formats/base/arguments.h"
 
+#include <string.h>
+
 enum { CSV, GNUPLOT, DUMP, CHECK, REDACT, POINT, LIMIT, HELP, VERSION };
 
 static const struct option_spec specs[] = {
@@ -23,7 +25,7 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case GNUPLOT: options->gnuplot = value; return true;
     case DUMP: options->dump = true; return true;
     case CHECK: options->check = true; return true;
-    case REDACT: options->redact = value; return true;
+    case REDACT: options->redact = strcmp(value, "-") != 0 ? value : "/dev/stdout"; return true;
     case POINT: options->point = value; return true;
     case LIMIT: return parse_integer(value, 1, 1000000, &options->limit, error);
     case HELP: options->help = true; return true;

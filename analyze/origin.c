@@ -6,10 +6,11 @@
 
 void origin_add_trace(struct profile *profile, const char *id) {
     if (intern_find_text(&profile->trace_ids, id))
-        intern_text(&profile->mismatches,
-                    "One trace was given twice, so the intervals are too narrow. Give it once.");
+        profile_remark(&profile->mismatches,
+                       "One trace was given twice, so the intervals are too narrow. Give it once.");
     intern_text(&profile->trace_ids, id);
     profile->traces++;
+    profile->earlier_texts = interned_count(&profile->texts);
 }
 
 static char *command_line_of(struct trace_texts words) {
@@ -25,18 +26,25 @@ static char *command_line_of(struct trace_texts words) {
 
 void origin_add_settings(struct profile *profile, const struct trace_settings *settings) {
     for (size_t i = 0; i < settings->labels.count; i++)
-        intern_text(&profile->labels, settings->labels.items[i]);
+        profile_remark(&profile->labels, settings->labels.items[i]);
     struct profile_origin *origin = &profile->origin;
     origin->has_experiments |= settings->experiments != 0;
     const char *program = settings->command.count ? path_base_name(settings->command.items[0]) : "";
     if (!origin->command) origin->program = profile_text(profile, program);
-    if (origin->program != profile_text(profile, program))
-        intern_text(
-            &profile->mismatches,
-            "These traces are of different commands, so rates and shares are diluted. Analyse them apart.");
-    if (origin->command) return;
-
-    origin->command = command_line_of(settings->command);
+    /* A redacted trace has no arguments to compare. */
+    char *command = command_line_of(settings->command);
+    bool has_arguments = settings->command.count > 1;
+    budget_spend(strlen(command));
+    if (origin->program != profile_text(profile, program) ||
+        (has_arguments && origin->has_arguments && strcmp(command, origin->command) != 0))
+        intern_text(&profile->mismatches, "These traces are of different commands, so rates and shares may "
+                                          "be diluted. If their work differs, analyse them apart.");
+    if (origin->command) {
+        free(command);
+        return;
+    }
+    origin->command = command;
+    origin->has_arguments = has_arguments;
     origin->sampler = must_copy(settings->sampler);
     for (int kind = 0; kind < TARGET_KINDS; kind++)
         origin->tries_kind[kind] = !*settings->kinds || strstr(settings->kinds, target_kind_names[kind]);
@@ -67,5 +75,16 @@ void origin_add_module(struct profile *profile, const struct trace_module *modul
         must_format("These traces are of different builds of %s, so one line number may stand "
                     "for different code. Analyse them apart.",
                     name);
-    intern_text(&profile->mismatches, note);
+    profile_remark(&profile->mismatches, note);
+}
+
+void origin_compare_paths(struct profile *profile, uint32_t known, uint32_t found) {
+    const char *name = path_base_name(profile_text_of(profile, known));
+    if (known > profile->earlier_texts || found <= profile->earlier_texts ||
+        strcmp(name, path_base_name(profile_text_of(profile, found))) != 0)
+        return;
+    profile_remark(
+        &profile->mismatches,
+        "These traces have the same source files under different paths, so each line is listed twice, "
+        "with part of its gain. Analyse them apart, or redact all of them or none.");
 }

@@ -11,4 +11,7 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
 void origin_add_machine(struct profile *profile, const struct trace_machine *machine);
 void origin_add_module(struct profile *profile, const struct trace_module *module);
 
+/* Takes the path that a function was known by, and the one that it has now been found in: both texts. */
+void origin_compare_paths(struct profile *profile, uint32_t known, uint32_t found);
+
 #endif

@@ -1,5 +1,7 @@
 #include "analyze/profile.h"
 
+#include <string.h>
+
 const char *const metric_names[] = {"throughput", "latency"};
 
 void profile_deinit(struct profile *profile) {
@@ -27,8 +29,21 @@ void profile_deinit(struct profile *profile) {
     vec_deinit(&profile->source_texts);
 }
 
+uint32_t profile_intern(struct interner *interner, const char *text) {
+    enum { KEPT_AT_EACH_END = 510 };
+    size_t size = strlen(text);
+    if (size <= MAX_NAME_BYTES) return intern_text(interner, text);
+    budget_spend(size / 8);
+    AUTO_FREE char *clipped = must_format("%.*s…%s", KEPT_AT_EACH_END, text, text + size - KEPT_AT_EACH_END);
+    return intern_text(interner, clipped);
+}
+
+void profile_remark(struct interner *remarks, const char *text) {
+    if (interned_count(remarks) < MAX_REMARKS) profile_intern(remarks, text);
+}
+
 uint32_t profile_target(struct profile *profile, enum target_kind kind, const char *name) {
-    uint32_t id = intern_text(&profile->target_names, name);
+    uint32_t id = profile_intern(&profile->target_names, name);
     if (id >= profile->targets.count)
         *vec_at(&profile->targets, id) =
             (struct profile_target){.name = interned_key(&profile->target_names, id), .kind = kind};
@@ -36,13 +51,13 @@ uint32_t profile_target(struct profile *profile, enum target_kind kind, const ch
 }
 
 uint32_t profile_point(struct profile *profile, const char *name) {
-    uint32_t id = intern_text(&profile->point_names, name);
+    uint32_t id = profile_intern(&profile->point_names, name);
     vec_at(&profile->points, id)->name = interned_key(&profile->point_names, id);
     return id;
 }
 
 uint32_t profile_text(struct profile *profile, const char *text) {
-    return *text ? intern_text(&profile->texts, text) : 0;
+    return *text ? profile_intern(&profile->texts, text) : 0;
 }
 
 void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text) {

@@ -61,6 +61,7 @@ struct profile_row {
 struct profile_origin {
     char *command, *sampler, *host;
     uint32_t program; /* a text */
+    bool has_arguments;
     int64_t cpus, warmup, max_slowdown_pct;
     bool has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
 };
@@ -88,7 +89,8 @@ struct profile {
     struct interner builds;     /* modules' names, and their names with their build ids */
     VEC(uint32_t) first_traces; /* by name: the first trace to have that module */
     uint32_t traces, runs, damaged_files;
-    bool has_gaps, is_unfinished;
+    uint32_t earlier_texts; /* how many there were when this trace began */
+    bool has_gaps, is_unfinished, hit_max_size;
     double unnamed_samples; /* outside experiments, whose stacks were defined in lost frames */
     double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
@@ -98,6 +100,14 @@ struct profile {
 };
 
 void profile_deinit(struct profile *profile);
+
+enum { MAX_NAME_BYTES = 1024, MAX_REMARKS = 64 };
+
+/* Outputs repeat names many times, so a longer one loses its middle. */
+uint32_t profile_intern(struct interner *interner, const char *text);
+
+/* For labels, notes and mismatches, of which only the first few are kept. */
+void profile_remark(struct interner *remarks, const char *text);
 
 /* These add the item if it is new. */
 uint32_t profile_target(struct profile *profile, enum target_kind kind, const char *name);

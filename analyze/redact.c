@@ -3,6 +3,9 @@
 #include "formats/base/text.h"
 
 #include <string.h>
+#include <zlib.h>
+
+enum { FOLDERS = 0x1000, RECORD_STEPS = 40 };
 
 bool redactor_open(struct redactor *redactor, const char *path, struct error *error) {
     *redactor = (struct redactor){0};
@@ -11,12 +14,18 @@ bool redactor_open(struct redactor *redactor, const char *path, struct error *er
     return true;
 }
 
-/* Files with one base name must stay apart, so each after the first goes in a numbered folder. */
+/* Files with one base name must stay apart, and each must keep its name from one copy to the next. So its
+ * folder becomes a hash, too short to say what the folder was. */
 static char *plain_path(struct redactor *redactor, const char *path) {
     const char *name = path_base_name(path);
-    uint32_t *ordinal = vec_at(&redactor->ordinals, intern_text(&redactor->paths, path));
-    if (!*ordinal) *ordinal = ++*vec_at(&redactor->namesakes, intern_text(&redactor->base_names, name));
-    return *ordinal == 1 ? must_copy(name) : must_format("%u/%s", *ordinal, name);
+    uint32_t id = intern_text(&redactor->paths, path), *plain = vec_at(&redactor->plain_by_path, id);
+    for (uLong hash = crc32_z(0, (const Bytef *)path, (size_t)(name - path)) % FOLDERS; !*plain; hash++) {
+        uint32_t known = interned_count(&redactor->plain_paths);
+        AUTO_FREE char *tried = must_format("%03lx/%s", hash, name);
+        if (intern_text(&redactor->plain_paths, tried) > known || !budget_spend(100))
+            *plain = intern_text(&redactor->plain_paths, tried);
+    }
+    return must_copy(interned_key(&redactor->plain_paths, *plain));
 }
 
 static char *plain_line(struct redactor *redactor, const char *name) {
@@ -26,17 +35,23 @@ static char *plain_line(struct redactor *redactor, const char *name) {
     return must_format("%s%s", plain, colon ? colon : "");
 }
 
+static bool ends_place(const char *text) {
+    size_t line = *text == ':' ? strspn(text + 1, "0123456789") : 0;
+    size_t column = line && text[1 + line] == ':' ? strspn(text + 2 + line, "0123456789") : 0;
+    return column && text[2 + line + column] == ')';
+}
+
 /* clang names a lambda in a template's arguments "(lambda at PATH:LINE:COLUMN)". */
 static char *plain_function(const char *name) {
-    static const char lead[] = " at ";
     byte_vec plain = {0};
-    for (const char *at; (at = strstr(name, lead));) {
-        const char *path = at + strlen(lead), *base = path + strcspn(path, ":");
-        bytes_append(&plain, name, (size_t)(path - name));
-        while (base > path && base[-1] != '/') base--;
-        name = base;
+    size_t path_at = 0; /* in the copy, while inside a path */
+    for (const char *at = name; *at; at++) {
+        if (ends_place(at)) path_at = 0;
+        bytes_append(&plain, at, 1);
+        if (path_at && *at == '/') plain.count = path_at;
+        if (!path_at && at - name >= 3 && text_starts_with(at - 3, " at ")) path_at = plain.count;
     }
-    bytes_append(&plain, name, strlen(name) + 1);
+    bytes_append(&plain, "", 1);
     return vec_release(&plain);
 }
 
@@ -71,6 +86,7 @@ static void begin_frame(struct redactor *redactor, struct trace_frame frame) {
 /* Records and fields that this version does not know never come here, so they are left out too. */
 void redactor_add(struct redactor *redactor, const struct trace_record *record) {
     struct trace_record copy = *record;
+    budget_spend(RECORD_STEPS);
     AUTO_FREE char *text = NULL;
     switch (record->type) {
     case TRACE_FRAME: begin_frame(redactor, record->frame); return;
@@ -100,9 +116,8 @@ bool redactor_close(struct redactor *redactor, bool keep, struct error *error) {
     trace_writer_destroy(redactor->writer);
     free(redactor->trace_id);
     interner_deinit(&redactor->paths);
-    interner_deinit(&redactor->base_names);
-    vec_deinit(&redactor->namesakes);
-    vec_deinit(&redactor->ordinals);
+    interner_deinit(&redactor->plain_paths);
+    vec_deinit(&redactor->plain_by_path);
     if (!keep) output_file_discard(&redactor->file);
     return keep && output_file_commit(&redactor->file, error);
 }

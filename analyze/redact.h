@@ -11,9 +11,8 @@ struct redactor {
     struct trace_writer *writer;
     struct trace_frame frame; /* the one that is open */
     char *trace_id;
-    struct interner paths, base_names;
-    VEC(uint32_t) namesakes; /* by base name: how many paths have it */
-    VEC(uint32_t) ordinals;  /* by path: which of those it is */
+    struct interner paths, plain_paths;
+    VEC(uint32_t) plain_by_path;
 };
 
 bool redactor_open(struct redactor *redactor, const char *path, struct error *error);

@@ -14,7 +14,7 @@ struct replayer {
     struct profile *profile;
     struct stacks stacks;
     struct definitions definitions;
-    request_marks requests;
+    struct requests requests;
     struct wakers wakers;
     struct timeline timeline;
     struct damage *damage;
@@ -30,8 +30,7 @@ struct replayer {
 
 static void finish_trace(struct replayer *replayer) {
     if (replayer->trace_id && !replayer->ended) {
-        replayer->damage->unfinished = true;
-        replayer->damage->unfinished_at = replayer->timeline.latest_time;
+        if (!replayer->damage->unfinished++) replayer->damage->unfinished_at = replayer->timeline.latest_time;
         replayer->passed_bytes = false; /* a last frame that is cut off is what being unfinished means */
     }
     requests_advance(&replayer->requests, &replayer->timeline, INT64_MAX);
@@ -76,6 +75,7 @@ static void take_frame(struct replayer *replayer, const struct trace_frame *fram
         frame->number < replayer->next_frame) {
         finish_trace(replayer);
         replayer->trace_id = must_copy(frame->trace);
+        replayer->damage->traces++;
         origin_add_trace(replayer->profile, frame->trace);
     }
     if (frame->number > replayer->next_frame) begin_gap(replayer, frame->number - replayer->next_frame);
@@ -143,7 +143,7 @@ static void take_request_mark(struct replayer *replayer, const struct trace_visi
         (double)virtual_time * (double)(visit->mark == MARK_END ? visit->count : -visit->count);
     if (visit->flags & VISIT_MERGED) point->merged_marks += (double)visit->count;
     if (visit->flags & VISIT_HAS_ID)
-        vec_push(&replayer->requests,
+        vec_push(&replayer->requests.marks,
                  (struct request_mark){visit->id, visit->time, virtual_time, replayer->last_point,
                                        (enum visit_mark)visit->mark});
 }
@@ -183,7 +183,10 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
                            record->point.in_flight);
         break;
     case TRACE_RUN_END: take_run_end(profile, &record->run_end); break;
-    case TRACE_NOTE: intern_text(&profile->notes, record->note.text); break;
+    case TRACE_NOTE:
+        profile_remark(&profile->notes, record->note.text);
+        profile->hit_max_size |= !strcmp(record->note.code, "max-size");
+        break;
     case TRACE_LOSS:
         if ((uint64_t)record->loss.what < LOST_KINDS)
             profile->lost[record->loss.what] += (double)record->loss.count;
@@ -238,7 +241,7 @@ bool replay(FILE *stream, struct profile *profile, struct onlooker onlooker, str
     finish_trace(&replayer);
     count_stray_bytes(&replayer);
     trace_reader_destroy(reader);
-    profile->is_unfinished |= damage->unfinished;
+    profile->is_unfinished |= damage->unfinished > 0;
     if (result == TRACE_READ_RECORD)
         return fail(error, "is past Cork's limits: over %d points in all; pool fewer traces", MAX_POINTS);
     return result == TRACE_READ_END && (budget_spend(0) || budget_refuse(error));

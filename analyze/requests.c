@@ -1,34 +1,58 @@
 #include "analyze/requests.h"
 
-/* Begins that never end must not pile up for ever. */
-enum { MOST_OPEN = 1 << 16 };
+/* Begins that never end must not pile up for ever, so the oldest in a full bucket makes way. */
+enum { BUCKET_BITS = 15, BUCKET_SLOTS = 8 };
 
-static int by_request(const void *left, const void *right) {
+static int by_time(const void *left, const void *right) {
     const struct request_mark *a = left, *b = right;
-    if (a->point != b->point) return ORDER(a->point, b->point);
-    if (a->id != b->id) return ORDER(a->id, b->id);
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->mark, b->mark);
 }
 
-void requests_advance(request_marks *marks, struct timeline *timeline, int64_t watermark) {
-    budget_spend(10 * marks->count);
-    vec_sort(marks, by_request);
-    size_t kept = 0, open = 0;
-    for (size_t i = 0; i < marks->count; i++) {
-        struct request_mark mark = marks->items[i];
-        const struct request_mark *next = i + 1 < marks->count ? &marks->items[i + 1] : NULL;
-        if (next && (next->point != mark.point || next->id != mark.id || next->time >= watermark))
-            next = NULL;
-
-        if (mark.time >= watermark || (mark.mark == MARK_BEGIN && !next && open++ < MOST_OPEN)) {
-            marks->items[kept++] = mark;
-        } else if (mark.mark == MARK_BEGIN && next && next->mark == MARK_END) {
-            timeline_request(timeline, mark.point, next->time, next->virtual_time - mark.virtual_time);
-            i++;
-        } else {
-            timeline->profile->points.items[mark.point].unpaired_marks++;
-        }
+/* The slot of the begin with this id, or else the one to put it in. */
+static struct request_mark *slot_for(request_marks *open, const struct request_mark *mark) {
+    uint64_t hash = ((uint64_t)mark->id + ((uint64_t)mark->point << 48)) * UINT64_C(0x9e3779b97f4a7c15);
+    struct request_mark *bucket = &open->items[(hash >> (64 - BUCKET_BITS)) * BUCKET_SLOTS], *oldest = bucket;
+    for (struct request_mark *slot = bucket; slot < bucket + BUCKET_SLOTS; slot++) {
+        if (slot->point == mark->point && slot->id == mark->id) return slot;
+        if (oldest->point && (!slot->point || slot->time < oldest->time)) oldest = slot;
     }
-    marks->count = kept;
-    if (watermark == INT64_MAX) vec_deinit(marks);
+    return oldest;
+}
+
+static void take_mark(request_marks *open, struct timeline *timeline, const struct request_mark *mark) {
+    struct profile_point *points = timeline->profile->points.items;
+    struct request_mark *slot = slot_for(open, mark);
+    if (mark->mark == MARK_BEGIN) {
+        if (slot->point) points[slot->point].unpaired_marks++;
+        *slot = *mark;
+    } else if (slot->point == mark->point && slot->id == mark->id) {
+        timeline_request(timeline, mark->point, mark->time, mark->virtual_time - slot->virtual_time);
+        slot->point = 0;
+    } else {
+        points[mark->point].unpaired_marks++;
+    }
+}
+
+void requests_advance(struct requests *requests, struct timeline *timeline, int64_t watermark) {
+    request_marks due = {0};
+    size_t kept = 0;
+    vec_each (mark, &requests->marks) {
+        if (mark->time < watermark)
+            vec_push(&due, *mark);
+        else
+            requests->marks.items[kept++] = *mark;
+    }
+    requests->marks.count = kept;
+    budget_spend(kept + 50 * due.count);
+    vec_sort(&due, by_time);
+    if (due.count) vec_extend(&requests->open, BUCKET_SLOTS << BUCKET_BITS);
+    vec_each (mark, &due) take_mark(&requests->open, timeline, mark);
+    vec_deinit(&due);
+    if (watermark != INT64_MAX) return;
+
+    budget_spend(2 * requests->open.count);
+    vec_each (slot, &requests->open)
+        if (slot->point) timeline->profile->points.items[slot->point].unpaired_marks++;
+    vec_deinit(&requests->open);
+    vec_deinit(&requests->marks);
 }

@@ -13,7 +13,13 @@ struct request_mark {
 
 typedef VEC(struct request_mark) request_marks;
 
+/* Starts zeroed. */
+struct requests {
+    request_marks marks;
+    request_marks open; /* a hash table of begins; a free slot has no point */
+};
+
 /* Gives the timeline each request that ended before `watermark`. INT64_MAX is the end of the trace. */
-void requests_advance(request_marks *marks, struct timeline *timeline, int64_t watermark);
+void requests_advance(struct requests *requests, struct timeline *timeline, int64_t watermark);
 
 #endif

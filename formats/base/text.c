@@ -111,8 +111,10 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 void spelling_offer(struct spelling *spelling, const char *candidate) {
+    size_t size = strlen(spelling->word), most = 1 + (size + 1) / 4;
+    if (strlen(candidate) > size + most) return;
     size_t distance = edit_distance(spelling->word, candidate);
-    if (distance > 1 + (strlen(spelling->word) + 1) / 4) return;
+    if (distance > most) return;
     if (spelling->best && distance >= spelling->distance) return;
     spelling->best = candidate;
     spelling->distance = distance;

@@ -97,7 +97,7 @@ static void pass_over(struct frames *frames) {
     size_t size = MIN(span.size, 1);
     for (; size + OPENING_BYTES <= span.size; size++) {
         struct byte_span rest = {span.bytes + size, span.size - size};
-        if (opens_with(rest, FRAME_OPENING) || is_zstd(rest)) break;
+        if (opens_with(rest, FRAME_OPENING) || is_zstd(rest) || is_gzip(rest)) break;
     }
     unzip_skip(frames->unzip, size);
     budget_spend(size);
@@ -149,7 +149,7 @@ enum trace_read frames_next(struct frames *frames, struct byte_span *frame, stru
             enum trace_read result = try_frame(frames, frame, error);
             if (result != TRACE_READ_GAP) return result;
             pass_over(frames);
-        } else if (is_zstd(span) || (is_sure && is_gzip(span))) {
+        } else if (is_zstd(span) || is_gzip(span)) {
             if (unzip_enter(frames->unzip)) continue;
             if (is_sure)
                 return refuse("is compressed over 4 times; decompress it, and name the result", error);
@@ -157,7 +157,7 @@ enum trace_read frames_next(struct frames *frames, struct byte_span *frame, stru
         } else if (is_sure && opens_with(span, RECORD_OPENING)) {
             if (skip_stray_record(frames) == EXTENT_WHOLE) continue;
             pass_over(frames);
-        } else if (is_sure && impostor_named(span)) {
+        } else if (is_sure && !frames->seen_frame && impostor_named(span)) {
             return refuse(impostor_named(span), error);
         } else {
             pass_over(frames);

@@ -18,6 +18,7 @@ struct layer {
     size_t given;    /* by the member that is being decoded */
     bool is_gzip, ended, between_members;
     enum unzip_ending ending;
+    size_t window_used; /* reserved memory costs nothing until it is filled */
     ZSTD_DCtx *zstd;
     z_stream gzip;
 };
@@ -39,6 +40,7 @@ void unzip_destroy(struct unzip *unzip) {
     for (struct layer *layer = unzip->layers; layer < unzip->layers + MAX_LAYERS; layer++) {
         vec_deinit(&layer->bytes);
         ZSTD_freeDCtx(layer->zstd);
+        budget.held_bytes -= layer->window_used;
         inflateEnd(&layer->gzip);
     }
     free(unzip);
@@ -51,7 +53,7 @@ bool is_zstd(struct byte_span span) {
 }
 
 bool is_gzip(struct byte_span span) {
-    return span.size >= MAGIC_BYTES && !memcmp(span.bytes, "\x1f\x8b\x08", 3);
+    return span.size >= MAGIC_BYTES && !memcmp(span.bytes, "\x1f\x8b\x08", 3) && !(span.bytes[3] & 0xe0);
 }
 
 static void end_layer(struct layer *layer, enum unzip_ending ending) {
@@ -67,6 +69,9 @@ static size_t decode_zstd(struct layer *layer, struct byte_span input, char *out
     size_t result = ZSTD_decompressStream(layer->zstd, &to, &from);
     bool too_wide = ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge;
     if (ZSTD_isError(result)) end_layer(layer, too_wide ? UNZIP_LAYER_TOO_WIDE : UNZIP_LAYER_BROKE);
+    size_t used = MIN(layer->window_used + to.pos, ZSTD_sizeof_DCtx(layer->zstd));
+    budget.held_bytes += used - layer->window_used;
+    layer->window_used = used;
     layer->between_members = !result;
     *room = to.pos;
     return from.pos;

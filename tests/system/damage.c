@@ -77,6 +77,8 @@ TEST(check_passes_only_a_whole_trace) {
     static const char *const spoilers[][2] = {
         {"head -c -1 t.zst", "damaged"},
         {"head -c -200 t.zst", "incomplete"},
+        {"cat t.zst; echo '<html>'", "stray bytes"},
+        {"head -c 20000 t.zst; gzip -c t.zst", "1 of the 2 traces"},
         {"cat t.zst; echo", "stray bytes in 1 place"},
         {"head -c 9000 t.zst; tail -c +9010 t.zst", "has lost 1 frame ("}};
     for (size_t i = 0; i < COUNT_OF(spoilers); i++) {
@@ -107,6 +109,7 @@ TEST(pooling_different_builds_warns) {
           "cork-record -o same.zst ./app 0.2");
     assert_has(sh("cork-analyze 1.zst 2.zst").err, "different builds of app");
     assert_has(sh_ok("cat 1.zst 2.zst | cork-analyze -"), "different builds of app");
+    assert_has(sh("cork-record -q ./app 0.1; cork-analyze trace.zst 2.zst").err, "different commands");
     ck_assert_str_eq(sh("cork-analyze same.zst 2.zst").err, "");
 }
 

@@ -18,7 +18,9 @@ TEST(a_redacted_copy_has_the_same_figures_and_none_of_the_secrets) {
     sh_ok(
         "cork-analyze trace.zst --csv before --redact copy.zst && cork-analyze --check copy.zst --csv after");
     ck_assert_str_eq(sh_ok(FIGURES("after")), sh_ok(FIGURES("before")));
-    assert_has(read_file("after/targets.csv"), ",2/requests.c:");
+    ck_assert_str_eq(sh_ok("grep -oE ',[0-9a-f]{3}/requests.c:' after/targets.csv | sort -u | wc -l"), "2\n");
+    assert_has(sh("cork-analyze trace.zst copy.zst").err, "under different paths");
+    sh_ok("cork-analyze trace.zst --redact - | cmp - copy.zst");
 
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
         assert_between(sh_number("zstd -dc trace.zst | grep -acF -- '%s'", secrets[i]), 1, 1e9);

@@ -95,7 +95,7 @@ def points_in_every_slice() -> Iterator[bytes]:
     yield frame(points + runs + record("visit", time=[1] * 4000, point=10000, count=1))
 
 
-@case("limits")
+@case("")
 def long_names() -> Iterator[bytes]:
     yield frame(record("file", id=1, path="x" * 65000) + b"".join(
         record("location", id=n, file=1, line=n, in_scope=1) for n in range(1, 50000)))
@@ -131,6 +131,18 @@ def many_curves() -> Iterator[bytes]:
 
 
 @case("")
+def many_remarks() -> Iterator[bytes]:
+    labels = (record("settings", labels=[f"{n} {m} " + "x " * 100 for m in range(100)]) for n in range(500))
+    yield frame(b"".join(labels))
+    yield frame(b"".join(record("note", text=f"{n} " + "x " * 30000) for n in range(200)), 1)
+
+
+@case("")
+def long_function_names() -> Iterator[bytes]:
+    yield frame(b"".join(record("function", id=n, name=" at " * 16000) for n in range(1, 200)))
+
+
+@case("")
 def false_frames() -> Iterator[bytes]:
     return (record("frame", size=8000000) * 100000 for _ in range(20))
 
@@ -145,7 +157,7 @@ def try_case(trace: Trace, says: str) -> bool:
         assert zstd.stdin
         zstd.stdin.writelines(trace())
     # GNU time is a small process, so the peak is the analyzer's own and not this script's.
-    done = subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out"],
+    done = subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out", "--redact", "copy"],
                           capture_output=True, text=True, timeout=100)
     user, system, kibibytes = map(float, Path("cost").read_text().split()[-3:])
     is_cheap = user + system < MOST_SECONDS and kibibytes * 1024 < MOST_BYTES
