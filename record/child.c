@@ -20,10 +20,13 @@ static void suffer(int number) {
     sigprocmask(SIG_BLOCK, &one, NULL);
 }
 
-/* The terminal sends its signals to the command too, so only those from another process are passed on. */
+/* What the terminal or another process sends to the whole group has reached the command too, if it is still
+ * there. */
 static bool is_for_child(const struct child *child, const siginfo_t *info) {
+    bool has_it_already = witness_saw(child->witness, info->si_signo) && getpgid(child->pid) == getpgrp();
     bool hung_up_leader = info->si_signo == SIGHUP && getsid(0) == getpid();
-    return hung_up_leader || (info->si_code <= 0 && info->si_pid != child->pid && info->si_pid != getpid());
+    return !has_it_already &&
+           (hung_up_leader || (info->si_code <= 0 && info->si_pid != child->pid && info->si_pid != getpid()));
 }
 
 static void reap(struct child *child) {

@@ -3,11 +3,13 @@
 #define RECORD_CHILD_H
 
 #include "record/status_line.h"
+#include "record/witness.h"
 
 #include <sys/types.h>
 
 struct child {
     pid_t pid;
+    const struct witness *witness;
     bool waits_for_all; /* its descendants too, whom this process adopts when they are orphaned */
     bool reaped, ended;
     int status;       /* from waitpid */

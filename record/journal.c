@@ -120,9 +120,9 @@ void journal_define_stack(struct journal *journal, uint32_t id) {
 static void end_at_limit(struct journal *journal) {
     trace_writer_limit(journal->writer, INT64_MAX);
     if (!trace_writer_size(journal->writer)) write_header(journal);
-    AUTO_FREE char *text =
-        must_format("The trace reached --max-size after %.1f s, and covers only that much of the run.",
-                    (double)journal->flushed_at / SECOND);
+    AUTO_FREE char *text = must_format("The trace reached --max-size after %.1f s, and covers only that much "
+                                       "of the run. Raise it to keep more.",
+                                       (double)journal->flushed_at / SECOND);
     JOURNAL(journal, NOTE, note, "max-size", text);
     JOURNAL(journal, END, end, journal->flushed_at);
     journal->failed =

@@ -62,11 +62,13 @@ bool launcher_init(struct launcher *launcher, const char *const *command, struct
     for (char **entry = environ; *entry; entry++) vec_push(&launcher->environment, must_copy(*entry));
     /* Or libdw would hold the recording up while it searched the network. */
     unsetenv("DEBUGINFOD_URLS");
+    witness_init(&launcher->witness);
     int cause = find_command(command[0], &launcher->executable);
     return !cause || refuse(launcher, cause, error);
 }
 
 void launcher_deinit(struct launcher *launcher) {
+    if (launcher->command) witness_deinit(&launcher->witness);
     vec_each (entry, &launcher->environment) free(*entry);
     vec_deinit(&launcher->environment);
     free(launcher->executable);

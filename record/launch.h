@@ -3,6 +3,7 @@
 #define RECORD_LAUNCH_H
 
 #include "record/shm_owner.h"
+#include "record/witness.h"
 
 #include <signal.h>
 
@@ -11,6 +12,7 @@ enum { EXIT_CORK_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 struct launcher {
     const char *const *command;
     char *executable;
+    struct witness witness;
     VEC(char *) environment;
     int failure_status; /* what to exit with, after a call here fails */
 

@@ -49,10 +49,9 @@ static const struct {
                          "Record a copy without that bit."},
     [OBSTACLE_GO] = {"go", "is a Go program, whose stacks and waits Cork cannot follow",
                      "Use Go's own profiler for it."},
-    [OBSTACLE_NO_AGENT] =
-        {"agent-unreadable",
-         "was started where Cork's agent cannot be read, as another user or under another root",
-         "Run cork-record there instead."},
+    [OBSTACLE_NO_AGENT] = {"agent-unreadable",
+                           "was started where it cannot reach Cork: as another user, or in a container",
+                           "Run cork-record there instead."},
     [OBSTACLE_SECCOMP] = {"seccomp",
                           "installed a seccomp filter that may forbid Cork's system calls, so Cork left it "
                           "and its children alone from then on",
@@ -133,7 +132,9 @@ void messages_print_closing(const struct session *session, int64_t now) {
 
     int64_t samples = session->drain.samples, visits = session->drain.visits,
             experiments = session->experimenter.completed;
-    fprintf(stderr, PROGRAM ": %.1f s, %" PRId64 " sample%s, %" PRId64 " visit%s, %" PRId64 " experiment%s\n",
+    if (!journal->is_full)
+        fprintf(
+            stderr, PROGRAM ": %.1f s, %" PRId64 " sample%s, %" PRId64 " visit%s, %" PRId64 " experiment%s\n",
             seconds(now), samples, plural(samples), visits, plural(visits), experiments, plural(experiments));
     fprintf(stderr, PROGRAM ": wrote %s (%" PRId64 " KiB)%s\n", name,
             (trace_writer_size(journal->writer) + 1023) / 1024,

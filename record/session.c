@@ -94,6 +94,13 @@ static int64_t step(struct session *session, struct run *run) {
     return MAX(MIN(due - now_in(session), run->nap), 0);
 }
 
+/* A crash on the way out is the command's own doing. */
+static bool was_stopped(const struct run *run) {
+    int status = run->child.status;
+    return run->last_stop_signal &&
+           (WIFEXITED(status) || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
+}
+
 static void watch(struct session *session, struct run *run) {
     struct journal *journal = &session->journal;
     journal->run++;
@@ -108,7 +115,7 @@ static void watch(struct session *session, struct run *run) {
     experimenter_end_run(&session->experimenter, now);
     if (is_recording(session, now)) drain_rings(&session->drain, now);
     JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-            WIFSIGNALED(status) ? WTERMSIG(status) : 0, run->last_stop_signal != 0);
+            WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));
     journal_flush(journal, now);
 }
 
@@ -116,7 +123,8 @@ bool session_run(struct session *session, int *status, struct error *error) {
     if (session->options->wait_children) prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool started = true, go_on = true;
     while (go_on && session->journal.run < session->options->repeat) {
-        struct run run = {.child.waits_for_all = session->options->wait_children,
+        struct run run = {.child = {.witness = &session->launcher->witness,
+                                    .waits_for_all = session->options->wait_children},
                           .start = now_in(session),
                           .nap = SHORTEST_NAP};
         session->memory->shm->heartbeat = run.start;
@@ -124,7 +132,7 @@ bool session_run(struct session *session, int *status, struct error *error) {
         if (!started) break;
         output_publish(session->output);
         watch(session, &run);
-        *status = run.last_stop_signal ? 0 : run.child.status;
+        *status = was_stopped(&run) ? 0 : run.child.status;
         go_on = !*status && !run.child.interrupted;
     }
     status_line_hide(&session->status_line);

@@ -32,8 +32,8 @@ static void on_thread_exit(void *unused) {
 
 static void begin_thread(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
     pthread_setspecific(exit_hook, thread);
-    signals_begin_thread(thread->launch.blocks_sample_signal || signals_seem_blocked());
     thread_begin(thread, stack, site, cpu_time);
+    signals_begin_thread(thread->launch.blocks_sample_signal || signals_seem_blocked());
 }
 
 void attach_thread(struct thread *thread, struct stack_range stack, uintptr_t site) {

@@ -103,7 +103,7 @@ static bool must_stop(struct account *account, int64_t paused, int64_t now) {
 }
 
 int64_t credit_pay(struct account *account, enum delay_cause cause, int64_t now) {
-    if (!credit_in_debt(account)) return now;
+    if (!credit_in_debt(account) || now < account->no_pause_until) return now;
     work_done(&account->clock, now);
     now = host_now();
     credit_catch_up(account, now);

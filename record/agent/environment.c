@@ -25,8 +25,9 @@ void environment_remember(void) {
     memcpy(agent_path, shm->agent_path, strnlen(shm->agent_path, sizeof agent_path - 1));
 }
 
-bool environment_agent_is_readable(void) {
-    return !raw_syscall(SYS_faccessat, AT_FDCWD, agent_path, R_OK);
+bool environment_is_usable(void) {
+    return !raw_syscall(SYS_faccessat, AT_FDCWD, agent_path, R_OK) &&
+           !raw_syscall(SYS_faccessat, AT_FDCWD, own_path, W_OK);
 }
 
 /* The place of the entry that opens so, or else of the NULL at the end. */
@@ -84,6 +85,15 @@ static int to_change(char *const *environment, bool with_agent) {
         if (has_item != with_agent) changes |= 1 << i;
     }
     return changes;
+}
+
+void environment_withdraw(void) {
+    int changes = environ ? to_change(environ, false) : 0;
+    for (int i = 0; i < VARIABLES; i++) {
+        if (!(changes >> i & 1)) continue;
+        size_t place = place_of(environ, variables[i].opening);
+        remove_item(environ, place, find_item(environ[place], &variables[i]), strlen(variables[i].item));
+    }
 }
 
 size_t environment_room(char *const *environment, bool with_agent) {

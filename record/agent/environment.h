@@ -11,7 +11,11 @@
 void environment_remember(void);
 void environment_hide_added(void);
 
-bool environment_agent_is_readable(void);
+/* Whether a child could load the agent, and open the shared memory. */
+bool environment_is_usable(void);
+
+/* Takes the variables out of this process's own environment, for calls that pass that on unseen. */
+void environment_withdraw(void);
 
 /* How many pointers' worth of room environment_edit needs, or 0 if there is nothing to change. */
 size_t environment_room(char *const *environment, bool with_agent);

@@ -1,8 +1,10 @@
 #include "record/agent/signal_stack.h"
 
 #include "record/agent/raw_syscall.h"
+#include "record/agent/timers.h"
 
 static _Thread_local stack_t offered;
+static bool shielded[NSIG];
 
 static stack_t current(void) {
     stack_t stack = {0};
@@ -28,4 +30,37 @@ void signal_stack_refill(void) {
 
 void signal_stack_hide(stack_t *reported) {
     if (offered.ss_sp && reported->ss_sp == offered.ss_sp) *reported = (stack_t){.ss_flags = SS_DISABLE};
+}
+
+bool signal_stack_is_roomy(const stack_t *stack) {
+    enum { ROOMY_BYTES = 8192 };
+    return stack->ss_flags & SS_DISABLE || stack->ss_size >= ROOMY_BYTES;
+}
+
+/* A handler that blocks nothing may leave by longjmp, which would leave samples blocked for good. */
+int signal_stack_shield(sigaction_function *change, int number, const struct sigaction *action,
+                        struct sigaction *old) {
+    if (number <= 0 || number >= NSIG) return change(number, action, old);
+    bool was_shielded = shielded[number];
+    bool shields = action && (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK &&
+                   sigismember(&action->sa_mask, SAMPLE_SIGNAL) != 1;
+    struct sigaction copy;
+    if (shields) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, SAMPLE_SIGNAL);
+    }
+    int failure = change(number, shields ? &copy : action, old);
+    if (!failure && action) shielded[number] = shields;
+    if (!failure && old && was_shielded) sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
+    return failure;
+}
+
+bool signal_stack_adopt(sigaction_function *change) {
+    stack_t stack = current();
+    for (int number = 1; number < NSIG && !(stack.ss_flags & SS_DISABLE); number++) {
+        struct sigaction action;
+        if (!change(number, NULL, &action) && action.sa_flags & SA_ONSTACK)
+            signal_stack_shield(change, number, &action, NULL);
+    }
+    return signal_stack_is_roomy(&stack);
 }

@@ -14,4 +14,18 @@ void signal_stack_remove(void);
 void signal_stack_refill(void);
 void signal_stack_hide(stack_t *reported);
 
+/* Whether a sample fits on it. */
+bool signal_stack_is_roomy(const stack_t *stack);
+
+typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *old);
+
+/* Stands in for sigaction. A handler that runs on a signal stack is made to block samples, which may not fit
+ * on top. */
+int signal_stack_shield(sigaction_function *change, int number, const struct sigaction *action,
+                        struct sigaction *old);
+
+/* Takes on a stack, and handlers, that were set before the agent began. Returns false if a sample would not
+ * fit. */
+bool signal_stack_adopt(sigaction_function *change);
+
 #endif

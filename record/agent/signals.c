@@ -2,6 +2,7 @@
 
 #include "record/agent/raw_syscall.h"
 #include "record/agent/sampler.h"
+#include "record/agent/signal_stack.h"
 #include "record/agent/thread.h"
 
 #include <errno.h>
@@ -32,10 +33,23 @@ static bool mask_sample_signal(int how) {
     return old & set;
 }
 
+/* A sample that was pending when the program looked, or unblocked the signal for one call, would be taken for
+ * its own. */
+static void note_really_blocked(bool blocked) {
+    if (this_thread) timers_suspend(&this_thread->timers, blocked);
+}
+
+static void discard_pending(void) {
+    uint64_t set = UINT64_C(1) << (SAMPLE_SIGNAL - 1);
+    while (raw_syscall(SYS_rt_sigtimedwait, &set, 0, &(struct timespec){0}, sizeof set) > 0) {
+    }
+}
+
 /* The signal would have stayed pending, perhaps for sigwait or a signalfd. It is sent again and really
  * blocked, and this thread's samples stop, or the program would get those too. */
 static void hold_for_program(siginfo_t *info, ucontext_t *context) {
     if (this_thread) timers_stop(&this_thread->timers);
+    discard_pending();
     shm_obstruct(shm, OBSTACLE_SIGNAL, program_invocation_short_name);
     seems_blocked = false;
     left_to_program = true;
@@ -98,11 +112,13 @@ static void install(struct sigaction *old) {
 }
 
 void signals_take_over(void) {
+    avoids_stacks = !signal_stack_adopt(library_sigaction);
     install(&programs_action);
 }
 
 void signals_give_back(void) {
     if (taken_over) library_sigaction(SAMPLE_SIGNAL, &programs_action, NULL);
+    if (seems_blocked) mask_sample_signal(SIG_BLOCK);
     taken_over = false;
 }
 
@@ -120,6 +136,7 @@ void signals_swap_action(const struct sigaction *action, struct sigaction *old) 
     }
     if (old) *old = replaced;
     if (!seems_blocked || !has_handler()) return;
+    note_really_blocked(true);
     mask_sample_signal(SIG_BLOCK);
     seems_blocked = false;
 }
@@ -137,7 +154,26 @@ void signals_begin_thread(bool seemed_blocked) {
     seems_blocked = mask_sample_signal(SIG_BLOCK) || seemed_blocked;
     bool stays_blocked = seems_blocked && (has_handler() || left_to_program);
     seems_blocked &= !stays_blocked;
-    if (!stays_blocked) mask_sample_signal(SIG_UNBLOCK);
+    if (!stays_blocked) {
+        mask_sample_signal(SIG_UNBLOCK);
+        return;
+    }
+    note_really_blocked(true);
+    discard_pending();
+}
+
+void signals_before_jump(const sigset_t *mask) {
+    if (!signals_share(SAMPLE_SIGNAL)) return;
+    seems_blocked = false;
+    if (sigismember(mask, SAMPLE_SIGNAL) != 1) note_really_blocked(false);
+}
+
+const sigset_t *signals_mask_for_wait(const sigset_t *mask, sigset_t *copy) {
+    if (!mask || !signals_share(SAMPLE_SIGNAL) || has_handler() || !host_can_read(mask, sizeof *mask))
+        return mask;
+    *copy = *mask;
+    sigaddset(copy, SAMPLE_SIGNAL);
+    return copy;
 }
 
 int signals_change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
@@ -145,7 +181,10 @@ int signals_change_mask(int (*change)(int, const sigset_t *, sigset_t *), int ho
     if (!signals_share(SAMPLE_SIGNAL)) return change(how, set, old);
     bool seemed_blocked = seems_blocked, is_named = set && sigismember(set, SAMPLE_SIGNAL) == 1;
     bool is_spared = is_named && how != SIG_UNBLOCK && !has_handler() && !left_to_program;
-    if (is_named || (set && how == SIG_SETMASK)) seems_blocked = is_spared;
+    if (is_named || (set && how == SIG_SETMASK)) {
+        seems_blocked = is_spared;
+        note_really_blocked(is_named && how != SIG_UNBLOCK && !is_spared);
+    }
     sigset_t spared;
     if (is_spared) {
         spared = *set;

@@ -30,6 +30,13 @@ void signals_avoid_stacks(void);
 bool signals_seem_blocked(void);
 void signals_begin_thread(bool seems_blocked);
 
+/* Call before a jump that restores this mask. */
+void signals_before_jump(const sigset_t *mask);
+
+/* For a call that waits under a mask of its own, which a sample left pending by a handler must not interrupt.
+ */
+const sigset_t *signals_mask_for_wait(const sigset_t *mask, sigset_t *copy);
+
 /* Stands in for sigprocmask or pthread_sigmask, whichever is given. */
 int signals_change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
                         sigset_t *old);

@@ -73,6 +73,7 @@ static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind
     wait.work = work_done(&thread->account.clock, wait.since);
     if (LOAD(shm->plan.speedup_pct))
         segment_promise_wait(&thread->segments, &thread->account, asked_for, wait.since);
+    if (kind != WAIT_LOCK) thread->account.no_pause_until = 0;
     thread->account.clock.waiting = true;
     thread->waiting_frame = (uintptr_t)(caller + 1);
     thread_leave(thread);

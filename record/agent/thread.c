@@ -12,14 +12,15 @@
 _Thread_local struct thread *this_thread;
 bool process_ignored;
 
-enum { GUARD_BYTES = 4096, SIGNAL_STACK_BYTES = 64 << 10 };
+enum { GUARD_BYTES = 4096, SIGNAL_STACK_BYTES = 1 << 20 }; /* the program's handlers may run on it too */
 
 /* By ring. Each is mapped when it is first needed, above its signal stack, and kept for the next thread. */
 static struct thread *_Atomic threads[SHM_THREADS];
 
 static struct thread *map_thread(void) {
-    long low = raw_syscall(SYS_mmap, 0, GUARD_BYTES + SIGNAL_STACK_BYTES + sizeof(struct thread),
-                           PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    long low =
+        raw_syscall(SYS_mmap, 0, GUARD_BYTES + SIGNAL_STACK_BYTES + sizeof(struct thread),
+                    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
     if (low < 0) return NULL;
     raw_syscall(SYS_mprotect, low, GUARD_BYTES, PROT_NONE);
     return (struct thread *)(low + GUARD_BYTES + SIGNAL_STACK_BYTES);

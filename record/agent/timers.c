@@ -86,7 +86,11 @@ static int64_t kernel_time(void) {
     return ticked_time(CLOCK_ALL_TICKS) - user;
 }
 
-static void set_timer(const struct timers *timers, int64_t period) {
+/* Beside perf it must see every tick, to know which ones were in the kernel. */
+static void set_timer(struct timers *timers) {
+    timers->tick_cpu_time = host_cpu_time();
+    timers->tick_kernel_time = kernel_time();
+    int64_t period = timers->perf_fd < 0 ? settings.sample_period : 100 * MICROSECOND;
     struct timespec every = {period / (1000 * MILLISECOND), period % (1000 * MILLISECOND)};
     raw_syscall(SYS_timer_settime, timers->timer, 0, &((struct itimerspec){every, {0, 1}}), 0);
 }
@@ -96,11 +100,10 @@ static void start_timer(struct timers *timers, int32_t tid) {
                              .sigev_signo = SAMPLE_SIGNAL,
                              .sigev_value.sival_int = TIMER_TAG,
                              ._sigev_un._tid = tid};
-    if (raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timers->timer)) return;
-    timers->tick_cpu_time = host_cpu_time();
-    timers->tick_kernel_time = kernel_time();
-    /* Beside perf it must see every tick, to know which ones were in the kernel. */
-    set_timer(timers, timers->perf_fd < 0 ? settings.sample_period : 100 * MICROSECOND);
+    int timer;
+    if (raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer)) return;
+    timers->timer = timer;
+    set_timer(timers);
 }
 
 static void arm(struct timers *timers, int64_t period, int64_t now) {
@@ -155,6 +158,17 @@ void timers_after_fork(void) {
 bool timers_sent(const siginfo_t *signal) {
     if (signal->si_code == SI_TIMER) return signal->si_value.sival_int == TIMER_TAG;
     return signal->si_code == POLL_IN && signal->si_fd >= FIRST_FD && signal->si_fd < LOAD(fd_limit);
+}
+
+void timers_suspend(struct timers *timers, bool suspended) {
+    if (timers->is_suspended == suspended) return;
+    timers->is_suspended = suspended;
+    if (timers->perf_fd >= 0)
+        raw_syscall(SYS_ioctl, timers->perf_fd, suspended ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE,
+                    0);
+    if (timers->timer >= 0 && suspended)
+        raw_syscall(SYS_timer_settime, timers->timer, 0, &(struct itimerspec){0}, 0);
+    if (timers->timer >= 0 && !suspended) set_timer(timers);
 }
 
 static int64_t advance(int64_t *last, int64_t latest) {

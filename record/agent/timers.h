@@ -16,6 +16,7 @@
 struct timers {
     _Atomic int perf_fd, timer; /* or -1; another thread may stop them */
     uint64_t perf_id, random;
+    bool is_suspended;
     int64_t armed_at, armed_for;
     int64_t sample_cost; /* a running mean of what a sample adds to its period, and so to the target's time */
     int64_t after_probe; /* if the next signal is only a probe: how long from that to the sample */
@@ -27,6 +28,7 @@ enum shm_sampler timers_open(struct timers *timers, int32_t tid);
 /* Call as late as possible before the program's own code runs. */
 void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
+void timers_suspend(struct timers *timers, bool suspended);
 
 /* Whether the descriptor is one of the agent's. */
 bool timers_own(int fd);

@@ -61,7 +61,7 @@ static enum shm_obstacle obstacle_to(const struct start *start) {
         obstacle = obstacle_on_path(start->file);
     else if (!binary_inspect(start->fd >= 0 ? start->fd : AT_FDCWD, start->file, &obstacle))
         return OBSTACLE_NONE;
-    return obstacle || environment_agent_is_readable() ? obstacle : OBSTACLE_NO_AGENT;
+    return obstacle || environment_is_usable() ? obstacle : OBSTACLE_NO_AGENT;
 }
 
 /* A program that only ignores the variables keeps any that it was given, for the sake of its own children. */

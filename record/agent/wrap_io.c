@@ -3,6 +3,8 @@
 #include "record/agent/real.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
 #include <sys/eventfd.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
@@ -97,6 +99,20 @@ EXPORT int close(int fd) {
     channel_forget(fd);
     return REAL(close)(fd);
 }
+
+/* A shell asks whether a number is in use before it redirects it. */
+#define WRAP_FCNTL(name)                                                                                     \
+    WRAPS(name);                                                                                             \
+    EXPORT int name(int fd, int command, ...) {                                                              \
+        va_list list;                                                                                        \
+        va_start(list, command);                                                                             \
+        void *argument = va_arg(list, void *);                                                               \
+        va_end(list);                                                                                        \
+        return REAL(name)(timers_own(fd) ? -1 : fd, command, argument);                                      \
+    }
+
+WRAP_FCNTL(fcntl)
+WRAP_FCNTL(fcntl64)
 
 EXPORT int dup2(int from, int fd) {
     channel_forget(fd);

@@ -12,6 +12,9 @@ WRAPS(pthread_rwlock_trywrlock);
 WRAPS(pthread_spin_trylock);
 WRAPS(mtx_trylock);
 
+/* ThreadSanitizer leaves a lock that was only tried out of its search for deadlocks. */
+extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak, visibility("default")));
+
 /* Trying a robust mutex, or one with a priority protocol, does not always do what locking it would. */
 static int try_mutex(pthread_mutex_t *lock) {
     enum { ROBUST = 16, INHERITS_PRIORITY = 32, PROTECTS_PRIORITY = 64 };
@@ -25,7 +28,7 @@ static int try_mutex(pthread_mutex_t *lock) {
     EXPORT int name parameters {                                                                             \
         if (!this_thread) return REAL(name)(__VA_ARGS__);                                                    \
         lock_touch(CALLER, lock, false);                                                                     \
-        int result = try_name(lock);                                                                         \
+        int result = thread_sanitizer ? (busy) : try_name(lock);                                             \
         if (result != (busy)) return result;                                                                 \
         struct wait wait = lock_wait_begin(CALLER, lock, WAIT_LOCK);                                         \
         if (_Generic(lock, pthread_spinlock_t * : true, default : false)) wait_spins(&wait);                 \

@@ -1,6 +1,7 @@
 /* Waiting for any of several descriptors. The ones that turn out ready say who ended the wait. */
 #include "record/agent/channel.h"
 #include "record/agent/real.h"
+#include "record/agent/signals.h"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -69,6 +70,8 @@ static void add_epolled(struct readiness *ready, int result, const struct epoll_
         return result;                                                                                       \
     }
 
+#define MASK signals_mask_for_wait(mask, &(sigset_t){0})
+
 /* clang-format off */
 WRAP_POLL(poll, add_polled(&ready, fds, count),
     (struct pollfd *fds, nfds_t count, int timeout), fds, count, timeout)
@@ -76,23 +79,23 @@ WRAP_POLL(__poll_chk, add_polled(&ready, fds, count),
     (struct pollfd *fds, nfds_t count, int timeout, size_t room), fds, count, timeout, room)
 WRAP_POLL(ppoll, add_polled(&ready, fds, count),
     (struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask),
-    fds, count, timeout, mask)
+    fds, count, timeout, MASK)
 WRAP_POLL(select, add_selected(&ready, limit, reads, writes),
     (int limit, fd_set *reads, fd_set *writes, fd_set *others, struct timeval *timeout),
     limit, reads, writes, others, timeout)
 WRAP_POLL(pselect, add_selected(&ready, limit, reads, writes),
     (int limit, fd_set *reads, fd_set *writes, fd_set *others, const struct timespec *timeout,
      const sigset_t *mask),
-    limit, reads, writes, others, timeout, mask)
+    limit, reads, writes, others, timeout, MASK)
 WRAP_POLL(epoll_wait, add_epolled(&ready, result, events),
     (int fd, struct epoll_event *events, int room, int timeout), fd, events, room, timeout)
 WRAP_POLL(epoll_pwait, add_epolled(&ready, result, events),
     (int fd, struct epoll_event *events, int room, int timeout, const sigset_t *mask),
-    fd, events, room, timeout, mask)
+    fd, events, room, timeout, MASK)
 #if __GLIBC_PREREQ(2, 35)
 WRAP_POLL(epoll_pwait2, add_epolled(&ready, result, events),
     (int fd, struct epoll_event *events, int room, const struct timespec *timeout, const sigset_t *mask),
-    fd, events, room, timeout, mask)
+    fd, events, room, timeout, MASK)
 #endif
 /* clang-format on */
 

@@ -1,5 +1,7 @@
 /* Forking, ending and waiting for processes. fork is handled where the agent attaches. */
 #include "record/agent/attach.h"
+#include "record/agent/environment.h"
+#include "record/agent/mappings.h"
 #include "record/agent/real.h"
 #include "record/agent/sync.h"
 
@@ -11,6 +13,13 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static const char *before_shell(const char *command) {
+    if (!shm || (!host_is_closed() && environment_is_usable())) return command;
+    if (!host_is_closed()) shm_obstruct(shm, OBSTACLE_NO_AGENT, "sh");
+    environment_withdraw();
+    return command;
+}
 
 /* A child with no agent in it leaves no stamp, and did not pause either. */
 #define WRAP_CHILD_WAIT(type, name, parameters, ...)                                                         \
@@ -30,7 +39,7 @@ WRAP_CHILD_WAIT(pid_t, wait3, (int *status, int flags, struct rusage *usage), st
 WRAP_CHILD_WAIT(pid_t, wait4,
     (pid_t pid, int *status, int flags, struct rusage *usage), pid, status, flags, usage)
 WRAP_CHILD_WAIT(int, waitid, (idtype_t type, id_t id, siginfo_t *info, int flags), type, id, info, flags)
-WRAP_CHILD_WAIT(int, system, (const char *command), command)
+WRAP_CHILD_WAIT(int, system, (const char *command), before_shell(command))
 WRAP_CHILD_WAIT(int, pclose, (FILE *stream), stream)
 /* clang-format on */
 
@@ -38,7 +47,7 @@ WRAPS(popen);
 
 EXPORT FILE *popen(const char *command, const char *mode) {
     sync_wake(CALLER, own_stamp(KEY_SPAWN));
-    return REAL(popen)(command, mode);
+    return REAL(popen)(before_shell(command), mode);
 }
 
 WRAPS(_exit);
@@ -48,6 +57,14 @@ EXPORT void _exit(int status) {
     attach_end_process();
     REAL(_exit)(status);
     __builtin_unreachable();
+}
+
+WRAPS(chroot);
+
+/* There may be no /proc afterwards. */
+EXPORT int chroot(const char *path) {
+    if (shm && !host_is_closed()) mappings_scan();
+    return REAL(chroot)(path);
 }
 
 WRAPS(clone);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <unistd.h>
 
 WRAPS(sigaction);
@@ -13,29 +14,13 @@ WRAPS(sigaltstack);
 WRAPS(sigprocmask);
 WRAPS(pthread_sigmask);
 
-/* By signal: its handler runs on a signal stack, which may have no room for a sample on top, and so was made
- * to block them. */
-static bool shielded[NSIG];
-
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
     if (signals_share(number)) {
         signals_swap_action(action, old);
         return 0;
     }
-    if (number <= 0 || number >= NSIG || !signals_share(SAMPLE_SIGNAL))
-        return REAL(sigaction)(number, action, old);
-    bool was_shielded = shielded[number];
-    bool shields =
-        action && action->sa_flags & SA_ONSTACK && sigismember(&action->sa_mask, SAMPLE_SIGNAL) != 1;
-    struct sigaction copy;
-    if (shields) {
-        copy = *action;
-        sigaddset(&copy.sa_mask, SAMPLE_SIGNAL);
-    }
-    int failure = REAL(sigaction)(number, shields ? &copy : action, old);
-    if (!failure && action) shielded[number] = shields;
-    if (!failure && old && was_shielded) sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
-    return failure;
+    return signals_share(SAMPLE_SIGNAL) ? signal_stack_shield(REAL(sigaction), number, action, old)
+                                        : REAL(sigaction)(number, action, old);
 }
 
 #define WRAP_SIGNAL(name, flags)                                                                             \
@@ -48,14 +33,13 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
     }
 
 WRAP_SIGNAL(signal, SA_RESTART)
+WRAP_SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
 /* What signal means in strict ISO C. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
 WRAP_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *old) {
-    enum { ROOMY_BYTES = 8192 };
     bool is_active = signals_share(SAMPLE_SIGNAL);
-    if (is_active && stack && host_can_read(stack, sizeof *stack) && !(stack->ss_flags & SS_DISABLE) &&
-        stack->ss_size < ROOMY_BYTES)
+    if (is_active && stack && host_can_read(stack, sizeof *stack) && !signal_stack_is_roomy(stack))
         signals_avoid_stacks();
     int failure = REAL(sigaltstack)(stack, old);
     if (!failure && old) signal_stack_hide(old);
@@ -70,6 +54,20 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old) {
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
     return signals_change_mask(REAL(pthread_sigmask), how, set, old);
 }
+
+/* What _FORTIFY_SOURCE calls for both. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+_Noreturn void __longjmp_chk(sigjmp_buf place, int value);
+
+#define WRAP_JUMP(name)                                                                                      \
+    WRAPS(name);                                                                                             \
+    EXPORT void name(sigjmp_buf place, int value) {                                                          \
+        if (place->__mask_was_saved) signals_before_jump(&place->__saved_mask);                              \
+        REAL(name)(place, value);                                                                            \
+        __builtin_unreachable();                                                                             \
+    }
+
+WRAP_JUMP(siglongjmp)
+WRAP_JUMP(__longjmp_chk)
 
 /* A thread's CPU clock is named after its tid. */
 static int32_t tid_of(pthread_t thread) {
@@ -104,7 +102,7 @@ WRAP_KILL(tgkill, tid, (pid_t pid, pid_t tid, int number), pid, tid, number)
     }
 
 WRAP_SIGNAL_WAIT(pause, (void), )
-WRAP_SIGNAL_WAIT(sigsuspend, (const sigset_t *mask), mask)
+WRAP_SIGNAL_WAIT(sigsuspend, (const sigset_t *mask), signals_mask_for_wait(mask, &(sigset_t){0}))
 WRAPS(sigtimedwait);
 
 /* A sample is pending if the signal is really blocked, and is not the program's to take. */

@@ -40,6 +40,7 @@ static const char *const guests[] = {"own_profiling_timer",
                                      "jump_from_handler",
                                      "crash",
                                      "stopped",
+                                     "masked_wait",
                                      "no_retry",
                                      "errno_kept",
                                      "bad_pointers",
@@ -103,6 +104,8 @@ static const struct {
      "env MAKEFLAGS= make -s -j2"},
     {"", "bash -c '$GUESTS/lowest_descriptor <&- 2>&-'"},
     {"", "taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') $GUESTS/c11_threads"},
+    {"", "bash -c 'ulimit -Sn 1100; $GUESTS/c11_threads; for fd in {896..1030}; do eval \"exec $fd>&1\"; "
+         "echo $fd >&$fd; done'"},
     {"", "$GUESTS/sandbox refuse-perf $GUESTS/c11_threads"}};
 
 TEST_EACH(a_guest_behaves_as_it_does_alone_in_another_setting, COUNT_OF(settings)) {
@@ -137,6 +140,31 @@ TEST_EACH(a_signal_to_the_whole_job_ends_it_with_a_whole_trace, 2) {
            number);
     ck_assert_int_eq(outcome.status, 128 + number);
     assert_has(sh_ok("cork-analyze --check trace.zst && cork-analyze trace.zst"), HOT_LINE);
+}
+
+TEST(a_signal_to_the_whole_job_arrives_once) {
+    const char *counter =
+        "import os, signal, time; signal.signal(signal.SIGRTMIN, lambda *_: None); "
+        "r, w = os.pipe(); os.set_blocking(w, False); signal.set_wakeup_fd(w); print(flush=True); "
+        "first = os.read(r, 9); time.sleep(0.5); os.write(w, b\"x\"); exit(len(first + os.read(r, 9)) + 9)";
+    ck_assert_int_eq(sh("set -m; mkfifo up; cork-record $PYTHON -c '%s' > up & read < up; set +m; kill "
+                        "-RTMIN -- -$!; wait $!",
+                        counter)
+                         .status,
+                     11);
+}
+
+TEST(a_crash_while_being_stopped_is_still_a_crash) {
+    ck_assert_int_eq(sh("ulimit -c 0; exec cork-record --duration 0.5 bash -c 'trap \"kill -SEGV $$\" TERM; "
+                        "while :; do :; done'")
+                         .status,
+                     -SIGSEGV);
+}
+
+TEST(a_filter_installed_after_the_recording_has_ended_is_heeded_too) {
+    ck_assert_str_eq(sh_ok("cork-record sh -c '$GUESTS/sandbox; echo $?' | cat; cork-record sh -c "
+                           "'($GUESTS/sandbox; echo $?) & sleep 0.1' | cat"),
+                     "inside\n0\ninside\n0\n");
 }
 
 TEST(a_job_may_be_stopped_and_continued) {

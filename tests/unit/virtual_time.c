@@ -151,6 +151,15 @@ TEST(no_pause_passes_the_limit_and_the_rest_is_reported) {
     assert_time(simulated_delays(other, DELAY_FORGIVEN, CAUSE_PAUSE_LIMIT), 70 * MS);
 }
 
+TEST(no_pause_comes_between_a_short_alarm_and_its_wait) {
+    two_threads(1);
+    earn(5 * MS);
+    other->account.no_pause_until = other->now + 3 * MS;
+    ck_assert_int_eq(pay(other), 0);
+    other->now += 3 * MS;
+    assert_time(pay(other), 5 * MS);
+}
+
 TEST(nobody_pauses_once_the_recorder_is_gone) {
     two_threads(1);
     earn(5 * MS);
