@@ -81,7 +81,8 @@ void signals_note_sent(int32_t tid) {
     STORE(owed[(uint32_t)tid % OWED_SLOTS], tid);
 }
 
-bool signals_is_sample(const siginfo_t *info) {
+/* If this is a sample that swallowed one of the program's signals, that one is sent again. */
+static bool take_is_sample(const siginfo_t *info) {
     bool is_sample = timers_sent(info);
     int32_t tid = this_thread ? this_thread->account.tid : 0;
     _Atomic int32_t *slot = &owed[(uint32_t)tid % OWED_SLOTS];
@@ -94,7 +95,7 @@ bool signals_is_sample(const siginfo_t *info) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
-    if (signals_is_sample(info))
+    if (take_is_sample(info))
         sampler_handle(info, context);
     else if (seems_blocked)
         hold_for_program(info, context);
@@ -160,6 +161,22 @@ void signals_begin_thread(bool seemed_blocked) {
     }
     note_really_blocked(true);
     discard_pending();
+}
+
+/* Blocked meanwhile, or a sample could come between taking the program's signal and noting that. */
+int signals_wait(int (*wait)(const sigset_t *, siginfo_t *, const struct timespec *), const sigset_t *set,
+                 siginfo_t *info, const struct timespec *timeout) {
+    bool may_take = signals_share(SAMPLE_SIGNAL) && host_can_read(set, sizeof(uint64_t)) &&
+                    sigismember(set, SAMPLE_SIGNAL) == 1;
+    if (!may_take) return wait(set, info, timeout);
+    bool was_blocked = mask_sample_signal(SIG_BLOCK);
+    siginfo_t own;
+    if (!info) info = &own;
+    int number;
+    do number = wait(set, info, timeout);
+    while (number == SAMPLE_SIGNAL && take_is_sample(info));
+    if (!was_blocked) mask_sample_signal(SIG_UNBLOCK);
+    return number;
 }
 
 void signals_before_jump(const sigset_t *mask) {

@@ -15,9 +15,9 @@ bool signals_share(int number);
 /* Call before the program sends the sampling signal to one of its threads. */
 void signals_note_sent(int32_t tid);
 
-/* Call for each sampling signal that is taken. If it swallowed one of the program's, that one is sent again.
- */
-bool signals_is_sample(const siginfo_t *info);
+/* Stands in for sigtimedwait, which is given, and never takes a sample. */
+int signals_wait(int (*wait)(const sigset_t *, siginfo_t *, const struct timespec *), const sigset_t *set,
+                 siginfo_t *info, const struct timespec *timeout);
 
 /* Stands in for sigaction. Either may be NULL. */
 void signals_swap_action(const struct sigaction *action, struct sigaction *old);

@@ -105,15 +105,10 @@ WRAP_SIGNAL_WAIT(pause, (void), )
 WRAP_SIGNAL_WAIT(sigsuspend, (const sigset_t *mask), signals_mask_for_wait(mask, &(sigset_t){0}))
 WRAPS(sigtimedwait);
 
-/* A sample is pending if the signal is really blocked, and is not the program's to take. */
 static int take_signal(const struct wrapper_frame *caller, const sigset_t *set, siginfo_t *info,
                        const struct timespec *timeout) {
     struct wait wait = wait_begin(caller, WAIT_CONDITION);
-    siginfo_t own;
-    if (!info) info = &own;
-    int number;
-    do number = REAL(sigtimedwait)(set, info, timeout);
-    while (number == SAMPLE_SIGNAL && signals_is_sample(info));
+    int number = signals_wait(REAL(sigtimedwait), set, info, timeout);
     wait_end(&wait, stamp_for(KEY_SIGNAL, 0), ENDED_BY_CLOCK);
     return number;
 }
