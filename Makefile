@@ -8,6 +8,7 @@
 #   make soak       run real software, and 1,000 mixed runs, under cork-record
 #   make fuzz       fuzz the analyzer for 20 minutes, or FUZZ_SECONDS
 #   make accuracy   hold predictions against real speedups, on a quiet machine
+#   make bench      measure what recording and replaying cost, likewise
 #   make lint       check formatting, and run the linters with warnings as errors
 #   make install    copy to $(DESTDIR)$(PREFIX)
 
@@ -22,7 +23,7 @@ LINUX_FLAGS := -D_GNU_SOURCE
 # Wrappers find their callers through their own frames, so no call may replace one. Fortified and large-file
 # headers would rename the functions that they define.
 AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-model=initial-exec \
-	-fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -fno-sanitize=all
+	-fdata-sections -fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -fno-sanitize=all
 
 # Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
@@ -66,10 +67,11 @@ $(ANALYZE): $(call objects,$(ANALYZE_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZE_LIBS) -o $@
 
-# Bound at load time, since binding a symbol is not safe in a signal handler.
+# Bound at load time, since binding a symbol is not safe in a signal handler. Every process maps it, so it has few
+# segments, and its small variables lie together, apart from its tables.
 $(AGENT): $(call objects,$(AGENT_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now,-z,defs $^ -pthread -ldl -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now,-z,defs,-z,noseparate-code,--sort-section=alignment $^ -pthread -ldl -o $@
 
 $(HEADER): share/include/cork.h
 	install -D -m 644 $< $@

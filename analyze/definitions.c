@@ -11,6 +11,7 @@ void definitions_deinit(struct definitions *definitions) {
     interner_deinit(&definitions->keys);
     vec_deinit(&definitions->values);
     vec_deinit(&definitions->locations);
+    memset(definitions->recent_stacks, 0, sizeof definitions->recent_stacks);
     memset(definitions->wait_stacks, 0, sizeof definitions->wait_stacks);
 }
 
@@ -145,6 +146,7 @@ uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind 
         uint32_t id = profile_target(definitions->profile, TARGET_WAIT, name);
         struct profile_target *target = &definitions->profile->targets.items[id];
         target->in_scope = true;
+        target->wait_kind = kind;
         target->is_ended_by_thread = !wait_is_outside(kind);
         definitions->wait_stacks[kind] = stacks_push(definitions->stacks, 0, 0, id);
     }

@@ -4,6 +4,8 @@
 
 #include "analyze/stacks.h"
 
+enum { RECENT_STACKS = 1024 };
+
 struct defined_location {
     uint32_t function, line; /* targets; the line is 0 if it is out of scope */
     uint32_t inlined_into;
@@ -17,6 +19,10 @@ struct definitions {
     VEC(uint32_t) values;
     VEC(struct defined_location) locations;
     uint32_t wait_stacks[WAIT_KINDS];
+    struct recent_stack {
+        int64_t id;
+        uint32_t stack;
+    } recent_stacks[RECENT_STACKS];
 };
 
 /* Forgets every id, leaving it ready for another trace. */
@@ -28,6 +34,14 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
 /* What an id stands for: a stack, point or target; or for a thread, whether it is ignored. 0 if it is
  * unknown. */
 uint32_t definitions_find(const struct definitions *definitions, enum trace_type type, int64_t id);
+
+/* The same for a stack, which nearly every event asks for. */
+static inline uint32_t definitions_stack(struct definitions *definitions, int64_t id) {
+    struct recent_stack *recent = &definitions->recent_stacks[(uint64_t)id % RECENT_STACKS];
+    if (id && (recent->id != id || !recent->stack))
+        *recent = (struct recent_stack){id, definitions_find(definitions, TRACE_STACK, id)};
+    return id ? recent->stack : 0;
+}
 
 /* A stack whose owner is that kind of wait. */
 uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind kind);

@@ -106,13 +106,11 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
     vec_deinit(&used);
 }
 
-static void add_waker_lines(struct finding *finding, const struct profile *profile, uint32_t target) {
+static void add_waker_lines(struct finding *finding, const struct profile *profile) {
     double total = 0;
-    budget_spend(interned_count(&profile->waker_pairs));
-    for (uint32_t id = 1; id <= interned_count(&profile->waker_pairs); id++) {
-        const uint32_t *pair = interned_key(&profile->waker_pairs, id);
-        if (pair[0] != target) continue;
-        struct waker_line line = {&profile->targets.items[pair[1]], profile->waker_times.items[id]};
+    budget_spend(profile->targets.count);
+    vec_each (target, &profile->targets) {
+        struct waker_line line = {target, target->waker_time[finding->target->wait_kind]};
         total += line.share_pct;
         for (struct waker_line *held = finding->waker_lines; held < finding->waker_lines + WAKER_LINES;
              held++) {
@@ -141,7 +139,7 @@ void finding_init(struct finding *finding, const struct profile *profile, struct
     if (!target->is_ended_by_thread) return;
     finding->upper_bound_pct = fmin(finding->time_pct, 100);
     finding->caveat = "blocked time is only an upper bound; the wakers' lines give the gain";
-    add_waker_lines(finding, profile, id);
+    add_waker_lines(finding, profile);
 }
 
 void finding_deinit(struct finding *finding) {

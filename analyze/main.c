@@ -1,5 +1,6 @@
 /* cork-analyze: replays traces, and says what to optimise. */
 #include "analyze/options.h"
+#include "analyze/progress_bar.h"
 #include "analyze/redact.h"
 #include "analyze/render/advice.h"
 #include "analyze/render/charts.h"
@@ -23,10 +24,12 @@ enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120, DUMP_STEP
 struct copies {
     bool dump;
     struct redactor *redactor; /* or NULL */
+    struct progress_bar bar;
 };
 
 static void copy_record(void *context, const struct trace_record *record, const char *name) {
-    const struct copies *copies = context;
+    struct copies *copies = context;
+    if (record->type == TRACE_FRAME) progress_bar_step(&copies->bar);
     if (copies->dump && budget_spend(DUMP_STEPS + (name ? 2 * strlen(name) : 0)))
         json_write_record(stdout, record, name);
     if (copies->redactor) redactor_add(copies->redactor, record);
@@ -47,8 +50,12 @@ static bool read_stream(FILE *stream, const char *name, const struct options *op
         return fail(error, "--redact would replace %s itself; name another file for the copy", name);
     struct damage damage;
     struct error cause;
-    struct onlooker onlooker = {copies->dump || copies->redactor ? copy_record : NULL, copies};
-    if (!replay(stream, profile, onlooker, &damage, &cause)) return fail(error, "%s %s", name, cause.message);
+    progress_bar_init(&copies->bar, stream, !options->dump || !isatty(STDOUT_FILENO));
+    bool read =
+        replay(stream, profile, (struct onlooker){copy_record, copies, copies->dump || copies->redactor},
+               &damage, &cause);
+    progress_bar_hide(&copies->bar);
+    if (!read) return fail(error, "%s %s", name, cause.message);
     damage_warn(&damage, PROGRAM, name);
     profile->damaged_files += !damage_is_none(&damage);
     AUTO_FREE char *shown = text_printable(name);
@@ -62,7 +69,7 @@ static bool read_traces(const struct options *options, struct profile *profile, 
     if (options->dump && copies_to_stdout(options))
         return fail(error, "--dump and --redact cannot share standard output; name a file for the copy");
     if (options->redact && !redactor_open(&redactor, options->redact, error)) return false;
-    struct copies copies = {options->dump, options->redact ? &redactor : NULL};
+    struct copies copies = {.dump = options->dump, .redactor = options->redact ? &redactor : NULL};
     bool worked = true;
     for (size_t i = 0; worked && i < options->traces.count; i++) {
         const char *path = options->traces.items[i];

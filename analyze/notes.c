@@ -1,17 +1,22 @@
 #include "analyze/notes.h"
 
+#include "analyze/estimate/ranking.h"
+#include "analyze/outlook.h"
+#include "analyze/rounds.h"
+#include "formats/base/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #define NOTE(report, ...) vec_push(&(report)->notes, must_format(__VA_ARGS__))
 
-enum { FEW_EXPERIMENTS = 10, FEW_SAMPLES = 20, SHORT_ROUNDS_PER_S = 500 };
+enum { FEW_SAMPLES = 20, SHORT_ROUNDS_PER_S = 500 };
 
 /* Returns whether there was any code to experiment on. */
 static bool explain_samples(struct report *report) {
     const struct profile *profile = report->profile;
     double worked = profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] * MICROSECOND;
-    if (!profile->samples && worked > 2 * SECOND / 5) {
+    if (!profile->samples && worked > 0.4 * SECOND) {
         NOTE(report,
              "The program ran for %.1f s but gave no samples. Either --interval is too long, or it took over "
              "SIGURG, which Cork samples with.",
@@ -41,11 +46,19 @@ static bool explain_samples(struct report *report) {
     return profile->samples_with_target || profile->samples < FEW_SAMPLES;
 }
 
-static bool has_verdict(const struct report *report) {
-    vec_each (section, &report->sections)
-        vec_each (finding, &section->findings)
-            if (finding->verdict != VERDICT_UNSURE) return true;
-    return false;
+static void explain_doubt(struct report *report) {
+    enum { HOPELESS_FACTOR = 100 };
+    const struct section *section = report->sections.items;
+    double factor = outlook_factor(section), more_s = (factor - 1) * report->profile->elapsed / SECOND;
+    bool has_verdict = section->findings.count && section->findings.items[0].verdict != VERDICT_UNSURE;
+    if (!section->is_measured || !(factor > (has_verdict ? 1.25 : 1))) return;
+    double unit = pow(10, floor(log10(fmax(more_s, 1))));
+    if (factor > HOPELESS_FACTOR)
+        NOTE(report, "The ranking is not settled, and is too noisy for any sensible length of run. Use a "
+                     "quieter machine, or name one line with --target.");
+    else
+        NOTE(report, "The ranking is not settled. Record about %.0f s more, or use --until-confident.",
+             ceil(more_s / unit) * unit);
 }
 
 static void explain_experiments(struct report *report) {
@@ -62,6 +75,12 @@ static void explain_experiments(struct report *report) {
              "The run was too short for --max-slowdown %" PRId64
              " to allow enough experiments. Raise it, or record for longer.",
              profile->origin.max_slowdown_pct);
+    else if (report->experiments < FEW_EXPERIMENTS && profile->stretches > FEW_EXPERIMENTS)
+        NOTE(report, "Each stretch after CORK_RECORD_START() was too short to hold an experiment. Put the "
+                     "marks 30 ms apart or more.");
+    else if (!profile->experiments.count && profile->elapsed > SECOND &&
+             !profile->origin.tries_kind[TARGET_LINE] && !profile->origin.has_chosen_targets)
+        NOTE(report, "Nothing that --kinds allows was there to be tried. Leave that option out.");
     else if (report->experiments < FEW_EXPERIMENTS && profile->runs > FEW_EXPERIMENTS)
         NOTE(report, "Each run was too short to hold an experiment. Give the command 30 ms of work or more, "
                      "or record a script that runs it many times.");
@@ -72,9 +91,8 @@ static void explain_experiments(struct report *report) {
              "The run was too short: %.1f s held %zu experiment%s. Record 10 s or more, with a longer "
              "workload or --repeat N.",
              profile->elapsed / SECOND, report->experiments, report->experiments == 1 ? "" : "s");
-    else if (report->experiments && !has_verdict(report))
-        NOTE(report, "The run was too short for its noise, and no result is settled. Record for longer, or "
-                     "name one line with --target.");
+    else
+        explain_doubt(report);
 }
 
 /* Puts a doubt beside each of the section's gains that has none of its own. */
@@ -121,14 +139,47 @@ static bool explain_requests(struct report *report, const struct section *sectio
     return false;
 }
 
+/* NULL if CPU work is likely to track progress. */
+static const char *why_work_misleads(const struct profile *profile) {
+    enum { MANY_WAITS_PER_S = 20 };
+    if (profile->outside_waits > MANY_WAITS_PER_S * profile->elapsed / SECOND &&
+        profile->outside_wait_time > profile->elapsed / 10)
+        return "often sleeps or waits for I/O";
+    return profile->spinning_samples > profile->samples / 10 ? "spin-waits" : NULL;
+}
+
+static char *suggested_progress(const struct profile *profile) {
+    const struct profile_target *lines[ROUND_SUGGESTIONS];
+    char *list = must_copy("");
+    for (size_t i = 0, count = rounds_suggest(profile, lines); i < count; i++) {
+        AUTO_FREE char *earlier = list;
+        const char *place = lines[i]->kind == TARGET_LINE ? path_base_name(lines[i]->name)
+                                                          : profile_text_of(profile, lines[i]->function);
+        list = must_format("%s%s--progress %s", earlier, i ? " or " : "", place);
+    }
+    return list;
+}
+
+static void explain_no_progress(struct report *report) {
+    const char *why = why_work_misleads(report->profile);
+    AUTO_FREE char *suggested = suggested_progress(report->profile);
+    AUTO_FREE char *risk = why ? must_format("The program %s, so that may be far off.", why)
+                               : must_copy("That misleads if threads work in the background.");
+    NOTE(report,
+         "No progress visits, so CPU work stands for progress. %s To count units of work, try %s, or add "
+         "CORK_PROGRESS from cork.h.",
+         risk, *suggested ? suggested : "--progress FUNCTION");
+}
+
 static void explain_section(struct report *report, const struct section *section) {
     const struct profile *profile = report->profile;
     if (section->is_skipped) return;
     if (section->metric == METRIC_LATENCY && !explain_requests(report, section)) return;
     if (!section->is_measured) {
         NOTE(report,
-             "\"%s\" had too few visits to measure for most of the run, and %.0f in all. Move its mark to "
-             "where it is passed many times a second throughout.",
+             "\"%s\" had too few visits to measure for most of the run, and %.0f in all. Choose a place that "
+             "is "
+             "passed many times a second throughout.",
              section->name, section->visits);
         return;
     }
@@ -136,6 +187,8 @@ static void explain_section(struct report *report, const struct section *section
      */
     double many =
         fmax(section->point == CPU_WORK_POINT ? profile->elapsed / SECOND * 50 : section->visits / 10, 10);
+    if (section->point == CPU_WORK_POINT && why_work_misleads(profile))
+        doubt(section, "CPU work may not track progress here; add a progress point");
     if (profile->deadline_waits > many)
         doubt(section, "it paces itself by the real clock, which bends the gain");
     if (profile->outside_peer_waits > many)
@@ -198,9 +251,6 @@ void notes_add(struct report *report) {
 
     if (explain_samples(report) && !profile->hit_max_size) explain_experiments(report);
     vec_each (section, &report->sections) explain_section(report, section);
-    if (profile->points.count == 1 && profile->samples_with_target)
-        NOTE(report,
-             "No progress visits, so CPU work stands for progress. If threads spin or run in the background, "
-             "add CORK_PROGRESS(\"name\") from cork.h where a unit of work ends.");
+    if (profile->points.count == 1 && profile->samples_with_target) explain_no_progress(report);
     explain_losses(report);
 }

@@ -14,12 +14,10 @@ void profile_deinit(struct profile *profile) {
     interner_deinit(&profile->target_names);
     interner_deinit(&profile->point_names);
     interner_deinit(&profile->source_places);
-    interner_deinit(&profile->waker_pairs);
     interner_deinit(&profile->trace_ids);
     interner_deinit(&profile->mismatches);
     interner_deinit(&profile->builds);
     vec_deinit(&profile->first_traces);
-    vec_deinit(&profile->waker_times);
     vec_each (point, &profile->points) histogram_deinit(&point->latencies);
     vec_each (row, &profile->rows) histogram_deinit(&row->latencies);
     vec_deinit(&profile->targets);
@@ -64,11 +62,6 @@ void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, c
     uint32_t place[] = {path, line};
     *vec_at(&profile->source_texts, intern(&profile->source_places, place, sizeof place)) =
         profile_text(profile, text);
-}
-
-void profile_add_waker_time(struct profile *profile, uint32_t wait, uint32_t target, double time) {
-    uint32_t pair[] = {wait, target};
-    *vec_at(&profile->waker_times, intern(&profile->waker_pairs, pair, sizeof pair)) += time;
 }
 
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line) {

@@ -19,9 +19,13 @@ struct profile_target {
     const char *name;
     enum target_kind kind;
     uint32_t function, path, line; /* texts; the first function that it was seen in */
-    bool in_scope, is_ended_by_thread;
+    bool in_scope, is_ended_by_thread, is_call;
     double undisturbed_time;
     double samples, spinning_samples; /* that it owns */
+    double waker_time[WAIT_KINDS];    /* that it ran for while another thread waited for its own */
+    enum wait_kind wait_kind;         /* for a wait */
+    uint32_t returns,
+        depth; /* how often a thread was seen to come back to it, and how far from the top of its stack */
 };
 
 struct profile_point {
@@ -82,16 +86,14 @@ struct profile {
     struct interner source_places; /* a path and a line */
     VEC(uint32_t) source_texts;
 
-    struct interner waker_pairs; /* a kind of wait, and a target that its wakers ran meanwhile */
-    VEC(double) waker_times;
-
     struct interner trace_ids;
     struct interner builds;     /* modules' names, and their names with their build ids */
     VEC(uint32_t) first_traces; /* by name: the first trace to have that module */
-    uint32_t traces, runs, damaged_files;
+    uint32_t traces, runs, stretches, damaged_files;
     uint32_t earlier_texts; /* how many there were when this trace began */
     bool has_gaps, is_unfinished, hit_max_size;
     double unnamed_samples; /* outside experiments, whose stacks were defined in lost frames */
+    double outside_waits, outside_wait_time, spinning_samples;
     double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
     double elapsed, undisturbed_elapsed;
@@ -114,7 +116,6 @@ uint32_t profile_target(struct profile *profile, enum target_kind kind, const ch
 uint32_t profile_point(struct profile *profile, const char *name);
 uint32_t profile_text(struct profile *profile, const char *text);
 void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text);
-void profile_add_waker_time(struct profile *profile, uint32_t wait, uint32_t target, double time);
 
 /* "" if the trace does not hold that line. */
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line);

@@ -55,8 +55,15 @@ static char *plain_function(const char *name) {
     return vec_release(&plain);
 }
 
-/* This one quotes the user. The others name no more than a file or a program. */
+/* --progress names a point as it was typed, which may be PATH:LINE. */
+static const char *plain_point(const char *name) {
+    const char *base = path_base_name(name), *colon = strrchr(base, ':');
+    return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")] ? base : name;
+}
+
+/* These quote the user. The others name no more than a file or a program. */
 static const char *plain_note(struct trace_note note) {
+    if (!strcmp(note.code, "progress")) return "A --progress point was missing, or was hit too often.";
     return strcmp(note.code, "target-unseen") != 0 ? note.text : "A --target was never seen running.";
 }
 
@@ -65,7 +72,8 @@ static void add_settings(struct redactor *redactor, struct trace_settings settin
     const char *const unknown[] = {"?"};
     settings.command = (struct trace_texts){&program, 1};
     settings.labels.count = 0;
-    struct trace_texts *patterns[] = {&settings.targets, &settings.only, &settings.skip, &settings.processes};
+    struct trace_texts *patterns[] = {&settings.targets, &settings.only, &settings.skip, &settings.processes,
+                                      &settings.progress};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         *patterns[i] = (struct trace_texts){unknown, MIN(patterns[i]->count, 1)};
     trace_write(redactor->writer, &(struct trace_record){.type = TRACE_SETTINGS, .settings = settings});
@@ -96,12 +104,19 @@ void redactor_add(struct redactor *redactor, const struct trace_record *record) 
     case TRACE_NOTE: copy.note.text = plain_note(record->note); break;
     case TRACE_THREAD: copy.thread.name = copy.thread.program = path_base_name(record->thread.program); break;
     case TRACE_MODULE: copy.module.path = path_base_name(record->module.path); break;
-    case TRACE_FILE: copy.file.path = text = plain_path(redactor, record->file.path); break;
-    case TRACE_FUNCTION: copy.function.name = text = plain_function(record->function.name); break;
+    case TRACE_POINT: copy.point.name = plain_point(record->point.name); break;
+    case TRACE_FILE:
+        text = plain_path(redactor, record->file.path);
+        copy.file.path = text;
+        break;
+    case TRACE_FUNCTION:
+        text = plain_function(record->function.name);
+        copy.function.name = text;
+        break;
     case TRACE_TARGET:
-        copy.target.name = text = record->target.kind == TARGET_LINE
-                                      ? plain_line(redactor, record->target.name)
-                                      : plain_function(record->target.name);
+        text = record->target.kind == TARGET_LINE ? plain_line(redactor, record->target.name)
+                                                  : plain_function(record->target.name);
+        copy.target.name = text;
         break;
     default: break;
     }

@@ -3,8 +3,10 @@
 #include "analyze/definitions.h"
 #include "analyze/origin.h"
 #include "analyze/requests.h"
+#include "analyze/rounds.h"
 #include "analyze/wakers.h"
 #include "formats/trace/reader.h"
+#include "formats/trace/schema.h"
 
 #include <string.h>
 
@@ -16,6 +18,7 @@ struct replayer {
     struct definitions definitions;
     struct requests requests;
     struct wakers wakers;
+    struct rounds rounds;
     struct timeline timeline;
     struct damage *damage;
     char *trace_id;
@@ -23,9 +26,10 @@ struct replayer {
     bool ended, passed_bytes; /* since the last frame */
     bool in_gap;              /* until the trace next tells the time */
 
-    /* Visits come in long runs for one point. */
-    int64_t last_point_id;
+    /* Events come in long runs for one point, and for one thread. */
+    int64_t last_point_id, last_thread;
     uint32_t last_point;
+    bool last_is_ignored;
 };
 
 static void finish_trace(struct replayer *replayer) {
@@ -81,6 +85,7 @@ static void take_frame(struct replayer *replayer, const struct trace_frame *fram
     if (frame->number > replayer->next_frame) begin_gap(replayer, frame->number - replayer->next_frame);
     count_stray_bytes(replayer);
     replayer->damage->frames++;
+    replayer->last_thread = replayer->last_is_ignored = 0;
     replayer->next_frame = frame->number + 1;
     replayer->profile->runs += frame->run != replayer->run;
     replayer->run = frame->run;
@@ -89,14 +94,17 @@ static void take_frame(struct replayer *replayer, const struct trace_frame *fram
     timeline_advance(&replayer->timeline, frame->watermark);
 }
 
-static bool is_ignored(const struct replayer *replayer, int64_t thread) {
-    return definitions_find(&replayer->definitions, TRACE_THREAD, thread);
+static bool is_ignored(struct replayer *replayer, int64_t thread) {
+    if (thread != replayer->last_thread)
+        replayer->last_is_ignored = definitions_find(&replayer->definitions, TRACE_THREAD, thread);
+    replayer->last_thread = thread;
+    return replayer->last_is_ignored;
 }
 
 static void take_sample(struct replayer *replayer, const struct trace_sample *sample) {
     if (is_ignored(replayer, sample->thread)) return;
     struct profile *profile = replayer->profile;
-    uint32_t stack = definitions_find(&replayer->definitions, TRACE_STACK, sample->stack),
+    uint32_t stack = definitions_stack(&replayer->definitions, sample->stack),
              owner = stacks_owner(&replayer->stacks, stack);
     int64_t weight = MIN(sample->weight_us, INT32_MAX) * (sample->weight_us > 0 ? MICROSECOND : 0);
     profile->samples += sample->stack != 0;
@@ -111,7 +119,10 @@ static void take_sample(struct replayer *replayer, const struct trace_sample *sa
     profile->samples_with_line += target->kind == TARGET_LINE;
     target->samples++;
     target->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
-    vec_push(&replayer->wakers.samples, (struct waker_sample){sample->thread, sample->time, weight, owner});
+    profile->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
+    wakers_add_sample(&replayer->wakers, sample->thread, (struct waker_sample){sample->time, weight, owner});
+    if (profile->points.count == 1)
+        rounds_add_sample(&replayer->rounds, &replayer->stacks, sample->thread, stack);
 }
 
 static void take_wait(struct replayer *replayer, const struct trace_wait *wait) {
@@ -121,19 +132,20 @@ static void take_wait(struct replayer *replayer, const struct trace_wait *wait) 
     uint32_t kind = definitions_wait_stack(&replayer->definitions, (enum wait_kind)wait->kind);
     timeline_spend(&replayer->timeline, kind, wait->time, wait->duration);
     if (wait->waker)
-        vec_push(&replayer->wakers.waits,
-                 (struct woken_wait){wait->waker, wait->time - wait->duration, wait->time,
-                                     stacks_owner(&replayer->stacks, kind)});
+        vec_push(&replayer->wakers.waits, (struct woken_wait){wait->waker, wait->time - wait->duration,
+                                                              wait->time, (enum wait_kind)wait->kind});
     if (!wait_is_outside(wait->kind)) return;
 
+    replayer->profile->outside_waits++;
+    replayer->profile->outside_wait_time += (double)wait->duration;
     /* It is its line's time as much as a sample is. */
-    uint32_t stack = definitions_find(&replayer->definitions, TRACE_STACK, wait->stack),
+    uint32_t stack = definitions_stack(&replayer->definitions, wait->stack),
              owner = stacks_owner(&replayer->stacks, stack);
     if (wait->stack && !stack) timeline_unnamed(&replayer->timeline, wait->time);
     timeline_spend(&replayer->timeline, stack, wait->time, wait->duration);
     if (owner)
-        vec_push(&replayer->wakers.samples,
-                 (struct waker_sample){wait->thread, wait->time, wait->duration, owner});
+        wakers_add_sample(&replayer->wakers, wait->thread,
+                          (struct waker_sample){wait->time, wait->duration, owner});
 }
 
 static void take_request_mark(struct replayer *replayer, const struct trace_visit *visit) {
@@ -182,6 +194,7 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
                            definitions_find(&replayer->definitions, TRACE_POINT, record->point.id),
                            record->point.in_flight);
         break;
+    case TRACE_RECORDING: profile->stretches += record->recording.on != 0; break;
     case TRACE_RUN_END: take_run_end(profile, &record->run_end); break;
     case TRACE_NOTE:
         profile_remark(&profile->notes, record->note.text);
@@ -199,23 +212,36 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
     return 0;
 }
 
+static void take_delay(struct replayer *replayer, const struct trace_delay *delay) {
+    if (delay->cause == CAUSE_UNSEEN_WAIT || delay->cause == CAUSE_SPIN_WAIT)
+        replayer->profile->hidden_waits++;
+    if (delay->cause == CAUSE_PAUSE_LIMIT) timeline_spoil(&replayer->timeline, delay->time);
+}
+
+#define TAKE_EACH(TYPE, name)                                                                                \
+    case TRACE_##TYPE:                                                                                       \
+        for (size_t i = 0; i < events.count && budget_has_memory(); i++)                                     \
+            take_##name(replayer, (const struct trace_##name *)events.items + i);                            \
+        break;
+
+static void take_events(struct replayer *replayer, enum trace_type type, struct trace_events events) {
+    switch (type) {
+        TRACE_EVENT_RECORDS(TAKE_EACH)
+    default: break;
+    }
+}
+
 /* Returns the name of the point or target that the record refers to, or NULL. */
 static const char *take(struct replayer *replayer, const struct trace_record *record) {
-    struct profile *profile = replayer->profile;
-    uint32_t target = 0;
-    switch (record->type) {
-    case TRACE_SAMPLE: take_sample(replayer, &record->sample); break;
-    case TRACE_VISIT:
-        take_visit(replayer, &record->visit);
-        return replayer->last_point ? profile->points.items[replayer->last_point].name : NULL;
-    case TRACE_DELAY:
-        profile->hidden_waits +=
-            record->delay.cause == CAUSE_UNSEEN_WAIT || record->delay.cause == CAUSE_SPIN_WAIT;
-        if (record->delay.cause == CAUSE_PAUSE_LIMIT) timeline_spoil(&replayer->timeline, record->delay.time);
-        break;
-    case TRACE_WAIT: take_wait(replayer, &record->wait); break;
-    default: target = take_plain(replayer, record); timeline_mark(&replayer->timeline, record, target);
+    const struct profile *profile = replayer->profile;
+    if (is_event(record->type)) {
+        take_events(replayer, record->type, (struct trace_events){&record->sample, 1});
+        return record->type == TRACE_VISIT && replayer->last_point
+                   ? profile->points.items[replayer->last_point].name
+                   : NULL;
     }
+    uint32_t target = take_plain(replayer, record);
+    timeline_mark(&replayer->timeline, record, target);
     return target ? profile->targets.items[target].name : NULL;
 }
 
@@ -235,7 +261,10 @@ bool replay(FILE *stream, struct profile *profile, struct onlooker onlooker, str
         replayer.passed_bytes |= result == TRACE_READ_GAP;
         if (result == TRACE_READ_GAP) continue;
         const char *name = take(&replayer, &record);
-        if (onlooker.see) onlooker.see(onlooker.context, &record, name);
+        if (onlooker.see && (onlooker.sees_events || !is_event(record.type)))
+            onlooker.see(onlooker.context, &record, name);
+        if (is_event(record.type) && !onlooker.sees_events)
+            take_events(&replayer, record.type, trace_read_rest(reader));
         if (profile->points.count > MAX_POINTS) break;
     }
     finish_trace(&replayer);

@@ -11,6 +11,7 @@
 struct onlooker {
     void (*see)(void *context, const struct trace_record *record, const char *name);
     void *context;
+    bool sees_events; /* or only the other records */
 };
 
 /* Adds the trace, or the traces joined end to end, to the profile. `onlooker` may be zeroed. The message of a

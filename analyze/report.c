@@ -187,6 +187,11 @@ bool report_init(struct report *report, const struct profile *profile, const cha
         return fail(error, "the trace %s", cause.message);
     }
     vec_sort(&report->sections, by_prominence);
+    const struct section *first = report->sections.items;
+    report->slowdown = first->is_measured && report->experiments
+                           ? first->rate_per_s * profile->elapsed / SECOND / first->visits
+                           : NAN;
+    if (report->slowdown < 1) report->slowdown = 1;
     notes_add(report);
     return true;
 }

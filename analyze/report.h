@@ -20,6 +20,7 @@ struct section {
 struct report {
     const struct profile *profile;
     size_t experiments, skipped_sections;
+    double slowdown;              /* how many times as long the run took for its experiments */
     VEC(struct section) sections; /* the best measured first */
     VEC(char *) notes;            /* why a result is weak or missing, and what to do */
 };

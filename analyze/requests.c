@@ -1,31 +1,50 @@
 #include "analyze/requests.h"
 
-/* Begins that never end must not pile up for ever, so the oldest in a full bucket makes way. */
-enum { BUCKET_BITS = 15, BUCKET_SLOTS = 8 };
+/* Begins that never end must not pile up for ever, so past this size the oldest in a full bucket makes way.
+ */
+enum { MOST_SLOTS = 1 << 18, BUCKET_SLOTS = 8 };
 
 static int by_time(const void *left, const void *right) {
     const struct request_mark *a = left, *b = right;
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->mark, b->mark);
 }
 
+static bool is_same(const struct request_mark *a, const struct request_mark *b) {
+    return a->point == b->point && a->id == b->id;
+}
+
 /* The slot of the begin with this id, or else the one to put it in. */
 static struct request_mark *slot_for(request_marks *open, const struct request_mark *mark) {
     uint64_t hash = ((uint64_t)mark->id + ((uint64_t)mark->point << 48)) * UINT64_C(0x9e3779b97f4a7c15);
-    struct request_mark *bucket = &open->items[(hash >> (64 - BUCKET_BITS)) * BUCKET_SLOTS], *oldest = bucket;
+    struct request_mark *bucket = &open->items[(hash >> 40) * BUCKET_SLOTS & (open->count - 1)],
+                        *oldest = bucket;
     for (struct request_mark *slot = bucket; slot < bucket + BUCKET_SLOTS; slot++) {
-        if (slot->point == mark->point && slot->id == mark->id) return slot;
+        if (is_same(slot, mark)) return slot;
         if (oldest->point && (!slot->point || slot->time < oldest->time)) oldest = slot;
     }
     return oldest;
+}
+
+/* Each bucket splits in two, so none can overflow. */
+static void double_table(request_marks *open) {
+    request_marks larger = {0};
+    vec_extend(&larger, MAX(2 * open->count, BUCKET_SLOTS));
+    budget_spend(larger.count);
+    vec_each (begin, open)
+        if (begin->point) *slot_for(&larger, begin) = *begin;
+    vec_deinit(open);
+    *open = larger;
 }
 
 static void take_mark(request_marks *open, struct timeline *timeline, const struct request_mark *mark) {
     struct profile_point *points = timeline->profile->points.items;
     struct request_mark *slot = slot_for(open, mark);
     if (mark->mark == MARK_BEGIN) {
+        for (; slot->point && !is_same(slot, mark) && open->count < MOST_SLOTS; slot = slot_for(open, mark))
+            double_table(open);
         if (slot->point) points[slot->point].unpaired_marks++;
         *slot = *mark;
-    } else if (slot->point == mark->point && slot->id == mark->id) {
+    } else if (is_same(slot, mark)) {
         timeline_request(timeline, mark->point, mark->time, mark->virtual_time - slot->virtual_time);
         slot->point = 0;
     } else {
@@ -45,7 +64,7 @@ void requests_advance(struct requests *requests, struct timeline *timeline, int6
     requests->marks.count = kept;
     budget_spend(kept + 50 * due.count);
     vec_sort(&due, by_time);
-    if (due.count) vec_extend(&requests->open, BUCKET_SLOTS << BUCKET_BITS);
+    if (!requests->open.count) double_table(&requests->open);
     vec_each (mark, &due) take_mark(&requests->open, timeline, mark);
     vec_deinit(&due);
     if (watermark != INT64_MAX) return;

@@ -68,6 +68,12 @@ void timeline_mark(struct timeline *timeline, const struct trace_record *record,
     switch (record->type) {
     case TRACE_RUN: begin_run(timeline, record->run.time); break;
     case TRACE_RUN_END: begin_period(timeline, record->run_end.time, 0)->is_break = true; break;
+    case TRACE_RECORDING:
+        if (record->recording.on)
+            begin_run(timeline, record->recording.time);
+        else
+            begin_period(timeline, record->recording.time, 0)->is_break = true;
+        break;
     case TRACE_EXPERIMENT: begin_experiment(timeline, &record->experiment, target); break;
     case TRACE_SLICE: begin_slice(timeline, &record->slice); break;
     case TRACE_EXPERIMENT_END: end_experiment(timeline, &record->experiment_end); break;
@@ -77,11 +83,18 @@ void timeline_mark(struct timeline *timeline, const struct trace_record *record,
         timeline_advance(timeline, timeline->periods.items[MAX_OPEN_PERIODS / 2].start);
 }
 
-static struct period *period_at(struct timeline *timeline, int64_t time) {
+static struct period *search_periods(struct timeline *timeline, int64_t time) {
     if (!timeline->periods.count) begin_period(timeline, time, 0)->damaged = true;
-    timeline->latest_time = MAX(timeline->latest_time, time);
     size_t started = vec_rank(&timeline->periods, start, time);
-    return &timeline->periods.items[started ? started - 1 : 0];
+    timeline->last_found = started ? started - 1 : 0;
+    return &timeline->periods.items[timeline->last_found];
+}
+
+static inline struct period *period_at(struct timeline *timeline, int64_t time) {
+    timeline->latest_time = MAX(timeline->latest_time, time);
+    if (timeline->last_found >= timeline->periods.count) return search_periods(timeline, time);
+    struct period *likely = &timeline->periods.items[timeline->last_found];
+    return time >= likely->start && time < likely->end ? likely : search_periods(timeline, time);
 }
 
 void timeline_work(struct timeline *timeline, const struct trace_sample *sample) {
@@ -94,7 +107,7 @@ void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, in
     struct period *period = period_at(timeline, until);
     if (!stack || duration <= 0 || period->speedup_pct || period->damaged || period->is_break) return;
     if (period->experiment)
-        vec_push(&period->stack_times, (struct stack_time){stack, duration});
+        vec_push(&period->stack_times, (struct stack_time){stack, (double)duration});
     else
         timeline->stacks->all.items[stack].undisturbed_time += (double)duration;
 }
@@ -181,9 +194,9 @@ static void fold_time(struct timeline *timeline, const struct period *period, do
     struct profile_experiment *experiment = &profile->experiments.items[period->experiment - 1];
     experiment->undisturbed_elapsed += weight * duration;
     vec_each (spent, &period->stack_times) {
-        timeline->stacks->all.items[spent->stack].undisturbed_time += weight * (double)spent->time;
+        timeline->stacks->all.items[spent->stack].undisturbed_time += weight * spent->time;
         if (stacks_cover(timeline->stacks, spent->stack, experiment->target))
-            experiment->target_time += weight * (double)spent->time;
+            experiment->target_time += weight * spent->time;
     }
 }
 

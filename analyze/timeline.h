@@ -14,7 +14,7 @@ struct point_meters {
 
 struct stack_time {
     uint32_t stack;
-    int64_t time;
+    double time;
 };
 
 /* A slice, or the time between two experiments. */
@@ -41,6 +41,7 @@ struct timeline {
     struct profile *profile;
     struct stacks *stacks;
     VEC(struct period) periods;
+    size_t last_found;                  /* events come in order, so the next is likely to be there too */
     int64_t experiment_id, slices_left; /* of the experiment that is running */
     int64_t latest_time;
     VEC(struct point_queue) queues;

@@ -5,21 +5,30 @@
 #include "analyze/profile.h"
 
 struct waker_sample {
-    int64_t thread, time, weight;
+    int64_t time, weight;
     uint32_t owner;
+};
+
+/* One thread's samples, in order. */
+struct waker_stretch {
+    int64_t thread;
+    VEC(struct waker_sample) samples;
+    size_t last_found;
 };
 
 struct woken_wait {
     int64_t waker, from, to;
-    uint32_t target; /* its kind of wait */
+    enum wait_kind kind;
 };
 
 /* Zero it, and set the profile. */
 struct wakers {
     struct profile *profile;
-    VEC(struct waker_sample) samples;
+    VEC(struct waker_stretch) stretches;
     VEC(struct woken_wait) waits;
 };
+
+void wakers_add_sample(struct wakers *wakers, int64_t thread, struct waker_sample sample);
 
 /* Settles the waits that ended before `watermark`. INT64_MAX is the end of the trace. */
 void wakers_advance(struct wakers *wakers, int64_t watermark);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#define CLOSE_VISITS (20 * MICROSECOND)
 #define REAP_PERIOD (100 * MILLISECOND)
 
 union any_event {
@@ -16,12 +17,12 @@ union any_event {
 
 void drain_deinit(struct drain *drain) {
     vec_deinit(&drain->threads);
-    vec_deinit(&drain->thread_ids);
-    interner_deinit(&drain->tids);
+    vec_deinit(&drain->tids);
+    vec_deinit(&drain->switches);
 }
 
-static int64_t *thread_with_tid(struct drain *drain, int64_t tid) {
-    return vec_at(&drain->thread_ids, intern(&drain->tids, &tid, sizeof tid));
+static struct tid_holder *holder_of(struct drain *drain, int64_t tid) {
+    return vec_at(&drain->tids, (uint16_t)tid);
 }
 
 static void define_thread(struct drain *drain, const struct ring_thread *thread) {
@@ -48,11 +49,11 @@ static void take_thread(struct drain *drain, struct ring_thread *thread,
                                        .sampler = MIN(event->event.kind, SHM_SAMPLER_NONE)};
         memcpy(thread->program, event->program, sizeof event->program);
         drain->chosen_thread_count += !thread->ignored;
-        *thread_with_tid(drain, event->tid) = thread->id;
+        *holder_of(drain, event->tid) = (struct tid_holder){event->tid, thread->id};
     }
     bool renamed = memcmp(thread->name, event->name, sizeof event->name) != 0;
     memcpy(thread->name, event->name, sizeof event->name);
-    if (thread->id && (journal_needs(drain->journal, TRACE_THREAD, thread->id) || renamed))
+    if (thread->id && (journal_needs_again(drain->journal, &thread->definition) || renamed))
         define_thread(drain, thread);
     if (event->event.type == SHM_THREAD_END) end_thread(drain, thread, event->event.time);
 }
@@ -69,13 +70,22 @@ static int64_t microseconds(int64_t time) {
     return (bounded(time) + MICROSECOND / 2) / MICROSECOND;
 }
 
-static void take_sample(struct drain *drain, const struct ring_thread *thread,
+static int64_t rounded(int64_t time) {
+    return microseconds(time) * MICROSECOND;
+}
+
+static void take_sample(struct drain *drain, struct ring_thread *thread,
                         const struct shm_stack_event *event) {
-    struct trace_record record = {
-        .type = TRACE_SAMPLE,
-        .sample = {thread->id, event->event.time, event->event.credit, stack_of(drain, event),
-                   microseconds(event->sample.weight), microseconds(event->sample.cpu),
-                   microseconds(event->sample.wall), event->event.kind, event->event.flags}};
+    /* As the difference of two rounded times it repeats the time column, which then costs nothing to keep. */
+    int64_t wall_us = microseconds(event->sample.wall),
+            since_last_us = (event->event.time - thread->sampled_at) / MICROSECOND;
+    if (llabs(wall_us - since_last_us) <= 1) wall_us = since_last_us;
+    thread->sampled_at = event->event.time;
+    struct trace_record record = {.type = TRACE_SAMPLE,
+                                  .sample = {thread->id, event->event.time, event->event.credit,
+                                             stack_of(drain, event), microseconds(event->sample.weight),
+                                             microseconds(event->sample.cpu), wall_us, event->event.kind,
+                                             event->event.flags}};
     trace_write(drain->journal->writer, &record);
     if (!thread->ignored) experimenter_sample(drain->experimenter, &record.sample);
     drain->samples += record.sample.stack != 0;
@@ -83,10 +93,11 @@ static void take_sample(struct drain *drain, const struct ring_thread *thread,
 
 static void take_wait(struct drain *drain, const struct ring_thread *thread,
                       const struct shm_stack_event *event) {
-    int64_t waker = event->wait.waker ? *thread_with_tid(drain, event->wait.waker) : 0;
+    struct tid_holder holder = *holder_of(drain, event->wait.waker);
+    int64_t waker = holder.tid == event->wait.waker ? holder.thread : 0;
     struct trace_record record = {.type = TRACE_WAIT,
                                   .wait = {thread->id, event->event.time, event->event.credit,
-                                           event->event.kind, bounded(event->wait.duration),
+                                           event->event.kind, rounded(event->wait.duration),
                                            stack_of(drain, event), waker, event->event.flags}};
     trace_write(drain->journal->writer, &record);
     if (!thread->ignored) scout_wait(&drain->experimenter->scout, &record.wait);
@@ -95,41 +106,62 @@ static void take_wait(struct drain *drain, const struct ring_thread *thread,
 static void write_visit(struct drain *drain, unsigned shared_point, struct trace_visit visit) {
     uint32_t *point = &drain->point_ids[shared_point];
     if (!*point) *point = ++drain->point_count;
-    if (journal_needs(drain->journal, TRACE_POINT, *point)) {
+    /* In every frame: without its point a visit is lost, and the count of requests in flight changes. */
+    drain->point_definitions[shared_point].repeated = false;
+    if (journal_needs_again(drain->journal, &drain->point_definitions[shared_point])) {
         AUTO_FREE char *name =
             must_format("%.*s", SHM_POINT_NAME_BYTES, drain->shm->point_names[shared_point]);
         JOURNAL(drain->journal, POINT, point, name, *point,
                 vec_at(&drain->experimenter->pace.points, *point)->in_flight);
     }
     visit.point = *point;
-    trace_write(drain->journal->writer, &(struct trace_record){.type = TRACE_VISIT, .visit = visit});
+    trace_write_event(drain->journal->writer, TRACE_VISIT, &visit);
     experimenter_visit(drain->experimenter, &visit);
-    if (visit.mark != MARK_BEGIN) drain->visits = bounded(drain->visits + visit.count);
+    if (visit.mark == MARK_BEGIN) return;
+    drain->visits = bounded(drain->visits + visit.count);
+    drain->point_visits[shared_point] = bounded(drain->point_visits[shared_point] + visit.count);
+}
+
+/* A microsecond is fine enough for all but requests, which may be that short, and visits that come close
+ * together. */
+static void take_visit(struct drain *drain, struct ring_thread *thread, struct shm_value_event event) {
+    const struct shm_event *head = &event.event;
+    bool is_exact = head->kind != MARK_PROGRESS || head->time - thread->last_visit.event.time < CLOSE_VISITS;
+    bool has_id = head->flags & VISIT_HAS_ID;
+    thread->last_visit = event;
+    if (head->detail >= SHM_POINTS || head->kind >= MARK_KINDS) return;
+    int64_t time = MAX(head->time, drain->journal->watermark);
+    write_visit(drain, head->detail,
+                (struct trace_visit){thread->id, is_exact ? time : rounded(time),
+                                     is_exact ? head->credit : rounded(head->credit), 0, head->kind,
+                                     has_id ? 1 : bounded(event.value), has_id ? event.value : 0,
+                                     head->flags});
 }
 
 static void take_event(struct drain *drain, struct ring_thread *thread, union any_event *event) {
     struct shm_event *head = &event->head;
-    head->time = MAX(bounded(head->time), drain->journal->watermark);
+    head->time = bounded(head->time);
     head->credit = bounded(head->credit);
+    if (head->type != SHM_VISIT) {
+        head->time = MAX(rounded(head->time), drain->journal->watermark);
+        head->credit = rounded(head->credit);
+    }
     if (head->type <= SHM_THREAD_END) {
         take_thread(drain, thread, &event->thread);
         return;
     }
-    if (journal_needs(drain->journal, TRACE_THREAD, thread->id)) define_thread(drain, thread);
+    if (thread->id && journal_needs_again(drain->journal, &thread->definition)) define_thread(drain, thread);
 
     int64_t value = event->value.value;
     if (head->type == SHM_SAMPLE) take_sample(drain, thread, &event->stack);
-    if (head->type == SHM_VISIT && head->detail < SHM_POINTS && head->kind < MARK_KINDS) {
-        bool has_id = head->flags & VISIT_HAS_ID;
-        write_visit(drain, head->detail,
-                    (struct trace_visit){thread->id, head->time, head->credit, 0, head->kind,
-                                         has_id ? 1 : bounded(value), has_id ? value : 0, head->flags});
-    }
+    if (head->type == SHM_VISIT) take_visit(drain, thread, event->value);
     if (head->type == SHM_DELAY)
         JOURNAL(drain->journal, DELAY, delay, thread->id, head->time, head->credit, head->kind, head->detail,
-                value < 0 ? -bounded(~value) - 1 : bounded(value));
+                value < 0 ? -rounded(~value) : rounded(value));
     if (head->type == SHM_DELAY && head->detail == CAUSE_PAUSE_LIMIT) experimenter_spoil(drain->experimenter);
     if (head->type == SHM_WAIT) take_wait(drain, thread, &event->stack);
+    if (head->type == SHM_SWITCH)
+        vec_push(&drain->switches, (struct trace_recording){head->time, head->kind != 0});
 }
 
 static void copy_out(void *to, const char *ring, uint64_t position, size_t size) {
@@ -139,7 +171,7 @@ static void copy_out(void *to, const char *ring, uint64_t position, size_t size)
 }
 
 static bool makes_sense(const struct shm_event *event, uint64_t available, int64_t now) {
-    return event->type <= SHM_WAIT && event->size >= sizeof *event &&
+    return event->type <= SHM_SWITCH && event->size >= sizeof *event &&
            event->size <= sizeof(union any_event) && event->size <= available &&
            event->size % sizeof(uint64_t) == 0 && event->time <= now + SECOND;
 }
@@ -154,6 +186,15 @@ static uint64_t drain_ring(struct drain *drain, size_t number) {
     union any_event event = {0};
     int64_t now = shm_now(drain->journal->clock);
     while (waiting <= SHM_RING_BYTES && thread->drained != written) {
+        shm_repeat repeat;
+        memcpy(&repeat, &drain->shm->ring_bytes[number][thread->drained % SHM_RING_BYTES], sizeof repeat);
+        if ((uint8_t)repeat == SHM_REPEAT && thread->last_visit.event.size && written % sizeof repeat == 0) {
+            struct shm_value_event visit = thread->last_visit;
+            visit.event.time += repeat >> SHM_REPEAT_SHIFT;
+            thread->drained += sizeof repeat;
+            take_visit(drain, thread, visit);
+            continue;
+        }
         copy_out(&event, drain->shm->ring_bytes[number], thread->drained, sizeof event.head);
         uint16_t size = event.head.size;
         if (!makes_sense(&event.head, written - thread->drained, now)) break;
@@ -220,4 +261,11 @@ int drain_rings(struct drain *drain, int64_t now) {
         if (shm->lost[what]) count_loss(drain, what, bounded(atomic_exchange(&shm->lost[what], 0)), now);
     if (now - drain->reaped_at >= REAP_PERIOD) reap_rings(drain, now);
     return (int)(100 * fullest / SHM_RING_BYTES);
+}
+
+int64_t drain_visits_to(const struct drain *drain, const char *name) {
+    for (int point = 0; point < SHM_POINTS; point++)
+        if (drain->point_ids[point] && !strncmp(drain->shm->point_names[point], name, SHM_POINT_NAME_BYTES))
+            return drain->point_visits[point];
+    return 0;
 }

@@ -9,11 +9,17 @@
 struct ring_thread {
     int64_t id; /* 0 between threads */
     uint64_t drained;
-    int64_t started;
+    int64_t started, sampled_at;
     int32_t pid, tid;
     enum shm_sampler sampler;
     bool ignored; /* --processes does not name its program */
+    struct definition_state definition;
+    struct shm_value_event last_visit;
     char name[SHM_NAME_BYTES + 1], program[4 * SHM_NAME_BYTES + 1];
+};
+
+struct tid_holder {
+    int64_t tid, thread;
 };
 
 /* Zero it, and set the first four. */
@@ -23,16 +29,21 @@ struct drain {
     struct code_map *code;
     struct experimenter *experimenter;
 
-    VEC(struct ring_thread) threads; /* by ring */
-    struct interner tids;
-    VEC(int64_t) thread_ids; /* by tid: the latest thread to have it */
+    VEC(struct ring_thread) threads;      /* by ring */
+    VEC(struct tid_holder) tids;          /* by the low bits of the tid */
+    VEC(struct trace_recording) switches; /* for the caller to take */
     uint32_t point_ids[SHM_POINTS], point_count;
+    struct definition_state point_definitions[SHM_POINTS];
+    int64_t point_visits[SHM_POINTS];
     int64_t thread_count, chosen_thread_count, samples, visits, lost[LOST_KINDS];
     int64_t reaped_at;
     bool met_nonsense; /* a ring has been overwritten */
 };
 
 void drain_deinit(struct drain *drain);
+
+/* All the visits so far to the point with this name. */
+int64_t drain_visits_to(const struct drain *drain, const char *name);
 
 /* Returns how full the fullest ring was, in percent. */
 int drain_rings(struct drain *drain, int64_t now);

@@ -1,9 +1,15 @@
 #include "record/experimenter.h"
 
+#include <math.h>
+
 /* Time for the first samples to come in, so that there is something to choose from. */
 #define FIRST_LOOK (30 * MILLISECOND)
 /* If the recorder was away this long, the whole job was probably stopped. */
 #define ABSENCE SECOND
+/* A program's first moments are no guide to the rest. */
+#define SHORTEST_VERDICT (2 * SECOND)
+/* With sampling's own cost, this keeps a run with no options within 1.3 times its length. */
+#define USUAL_SLOWDOWN_PCT 22
 #define COUPLING_MEMORY SECOND
 /* Slices are stretched this far at once, and further only as the recording grows long enough to afford it. */
 #define AFFORDABLE_SETTLE (500 * MILLISECOND)
@@ -12,6 +18,7 @@ void experimenter_init(struct experimenter *experimenter, struct shm *shm, struc
                        const struct options *options) {
     *experimenter = (struct experimenter){.shm = shm,
                                           .journal = journal,
+                                          .not_before = INT64_MAX,
                                           .options = options,
                                           .planner = {.speedups = options->speedups.items,
                                                       .speedup_count = options->speedups.count,
@@ -25,17 +32,17 @@ void experimenter_deinit(struct experimenter *experimenter) {
     planner_deinit(&experimenter->planner);
     pace_deinit(&experimenter->pace);
     vec_deinit(&experimenter->balances);
-    vec_deinit(&experimenter->couplings);
 }
 
-static bool is_coupled(struct experimenter *experimenter, int64_t thread) {
-    struct coupling *coupling = vec_at(&experimenter->couplings, (size_t)thread);
-    int64_t met_at = experimenter->scout.threads.items[thread].met_at;
+static bool is_coupled(struct experimenter *experimenter, int64_t id) {
+    struct scouted_thread *thread = scout_thread(&experimenter->scout, id);
+    if (thread->is_judged && thread->judged_in == experimenter->running.id) return thread->is_coupled;
     /* A thread that is first seen during an experiment has just been started by another. */
-    bool has_met = !coupling->seen || (met_at && met_at > experimenter->running.start - COUPLING_MEMORY);
-    if (!coupling->seen || coupling->experiment != experimenter->running.id)
-        *coupling = (struct coupling){experimenter->running.id, true, has_met};
-    return coupling->coupled;
+    thread->is_coupled = !thread->is_judged ||
+                         (thread->met_at && thread->met_at > experimenter->running.start - COUPLING_MEMORY);
+    thread->is_judged = true;
+    thread->judged_in = experimenter->running.id;
+    return thread->is_coupled;
 }
 
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample) {
@@ -85,6 +92,7 @@ static void begin_slice(struct experimenter *experimenter) {
     int index = running->slices_begun++;
     running->slice = (struct running_slice){
         .sped_up = running->choice.begins_sped_up != (index == 1 || index == 2),
+        .start = now,
         .window = {from, from + running->lengths.measure},
         .in_flight = running->lead ? (double)experimenter->pace.points.items[running->lead].in_flight : 0};
 
@@ -102,8 +110,13 @@ static int64_t time_left(const struct experimenter *experimenter, int64_t now) {
 }
 
 static void begin_experiment(struct experimenter *experimenter, int64_t now) {
+    /* What CPU work said before the first visit is about something else. */
+    if (!experimenter->has_had_lead && pace_lead(&experimenter->pace, now)) {
+        experimenter->has_had_lead = true;
+        planner_forget_all(&experimenter->planner);
+    }
     struct choice choice;
-    if (!planner_choose(&experimenter->planner, experimenter->elapsed, &choice)) return;
+    if (!planner_choose(&experimenter->planner, experimenter->elapsed - experimenter->lost, &choice)) return;
     struct running_experiment *running = &experimenter->running;
     *running = (struct running_experiment){.id = ++experimenter->begun,
                                            .start = now,
@@ -139,8 +152,20 @@ static void end_experiment(struct experimenter *experimenter, enum experiment_ou
     experimenter->run_delayed += credit - running->start_credit;
 }
 
-static enum experiment_outcome learn(struct experimenter *experimenter) {
+/* A delay costs the program nothing while the target's own thread is the one that it waits for, so this goes
+ * by the work that got done. */
+static int64_t time_lost(const struct running_experiment *running, int64_t now) {
+    double baseline = running->on_lead.baseline.slice_units,
+           all = baseline + running->on_lead.sped_up.slice_units;
+    double elapsed = (double)(now - running->start);
+    return baseline > 0
+               ? (int64_t)fmax(elapsed - (double)running->baseline_time * all / baseline, -elapsed / 4)
+               : 0;
+}
+
+static enum experiment_outcome learn(struct experimenter *experimenter, int64_t now) {
     const struct running_experiment *running = &experimenter->running;
+    experimenter->lost = MAX(experimenter->lost + time_lost(running, now), 0);
     uint32_t target = running->choice.target;
     struct effect on_lead, on_work;
     experimenter->completed++;
@@ -159,10 +184,20 @@ static enum experiment_outcome learn(struct experimenter *experimenter) {
     return OUTCOME_UNSETTLED;
 }
 
+static bool is_confident(const struct experimenter *experimenter) {
+    for (size_t i = 0; i < experimenter->options->targets.count; i++)
+        if (!experimenter->scout.patterns_seen[i]) return false;
+    bool awaits_point = experimenter->options->progress.count && !experimenter->running.lead;
+    return !awaits_point && experimenter->elapsed >= SHORTEST_VERDICT &&
+           planner_is_confident(&experimenter->planner, experimenter->elapsed - experimenter->lost);
+}
+
 static void end_slice(struct experimenter *experimenter, int64_t now) {
     struct running_experiment *running = &experimenter->running;
     const struct running_slice *slice = &running->slice;
-    if (slice->latency.marks_in_slice > slice->throughput.in_slice) {
+    if (!slice->sped_up) running->baseline_time += now - slice->start;
+    experimenter->planner.is_for_latency = slice->latency.marks_in_slice > slice->throughput.in_slice;
+    if (experimenter->planner.is_for_latency) {
         struct reading latency = latency_read(&slice->latency, slice->in_flight);
         comparison_add(&running->on_lead, slice->sped_up, latency);
         if (!slice->sped_up) pace_latency(&experimenter->pace, running->lead, latency);
@@ -170,21 +205,26 @@ static void end_slice(struct experimenter *experimenter, int64_t now) {
         comparison_add(&running->on_lead, slice->sped_up, throughput_read(&slice->throughput));
         comparison_add(&running->on_coupled_work, slice->sped_up, throughput_read(&slice->coupled_work));
     }
-    if (running->slices_begun < running->slices)
+    if (running->slices_begun < running->slices) {
         begin_slice(experimenter);
-    else
-        end_experiment(experimenter, learn(experimenter), now);
+        return;
+    }
+    enum experiment_outcome outcome = learn(experimenter, now);
+    end_experiment(experimenter, outcome, now);
+    experimenter->is_confident =
+        experimenter->options->until_confident && outcome == OUTCOME_COMPLETE && is_confident(experimenter);
 }
 
 void experimenter_begin_run(struct experimenter *experimenter, int64_t now) {
     pace_new_run(&experimenter->pace);
+    experimenter->is_in_run = true;
     experimenter->last_step = experimenter->run_start = now;
     experimenter->run_delayed = 0;
     /* A program's start is not like the rest of it. */
     int64_t first_look =
         experimenter->last_run_length ? MIN(FIRST_LOOK, experimenter->last_run_length / 10) : FIRST_LOOK;
     experimenter->not_before =
-        experimenter->options->experiments ? now + MAX(experimenter->options->warmup, first_look) : INT64_MAX;
+        experimenter->options->experiments ? MAX(experimenter->warm_at, now + first_look) : INT64_MAX;
 }
 
 void experimenter_spoil(struct experimenter *experimenter) {
@@ -194,13 +234,17 @@ void experimenter_spoil(struct experimenter *experimenter) {
 void experimenter_end_run(struct experimenter *experimenter, int64_t now) {
     if (experimenter->running.id) end_experiment(experimenter, OUTCOME_CUT_SHORT, now);
     experimenter->not_before = INT64_MAX;
+    if (!experimenter->is_in_run) return;
+    experimenter->is_in_run = false;
     experimenter->last_run_length = now - experimenter->run_start - experimenter->run_delayed;
 }
 
 /* Delay is an upper bound on slowdown, and an experiment can delay for all of its sped-up half. */
 static bool is_in_budget(const struct experimenter *experimenter, int64_t now) {
     int64_t budget_pct = experimenter->options->max_slowdown_pct;
-    if (!budget_pct) return true;
+    if (!budget_pct)
+        return !experimenter->options->is_free_to_plan ||
+               100 * experimenter->lost <= USUAL_SLOWDOWN_PCT * (experimenter->elapsed - experimenter->lost);
     struct slice_lengths next =
         pace_slice_lengths(&experimenter->pace, pace_lead(&experimenter->pace, now), now);
     int64_t delayed = experimenter->delayed + 2 * (next.settle + next.measure);
@@ -213,7 +257,7 @@ int64_t experimenter_step(struct experimenter *experimenter, int64_t now) {
     const struct running_slice *slice = &running->slice;
     if (running->id && now - experimenter->last_step > ABSENCE)
         end_experiment(experimenter, OUTCOME_DISTURBED, now);
-    experimenter->elapsed += now - experimenter->last_step;
+    if (experimenter->is_in_run) experimenter->elapsed += now - experimenter->last_step;
     experimenter->last_step = now;
 
     if (running->id) {

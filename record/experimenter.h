@@ -10,6 +10,7 @@
 
 struct running_slice {
     bool sped_up;
+    int64_t start;
     struct window window;
     double in_flight;
     struct throughput_meter throughput, coupled_work;
@@ -24,13 +25,8 @@ struct running_experiment {
     struct slice_lengths lengths;
     int slices, slices_begun;
     struct comparison on_lead, on_coupled_work;
+    int64_t baseline_time; /* real */
     struct running_slice slice;
-};
-
-/* Whether a thread waits on others or wakes them, decided once for each experiment. */
-struct coupling {
-    int64_t experiment;
-    bool seen, coupled;
 };
 
 struct experimenter {
@@ -40,12 +36,15 @@ struct experimenter {
     struct planner planner;
     struct scout scout;
     struct pace pace;
-    VEC(struct balance) balances;   /* by target */
-    VEC(struct coupling) couplings; /* by thread */
+    VEC(struct balance) balances; /* by target */
     struct running_experiment running;
 
     int64_t begun, completed, not_before, last_step;
     int64_t elapsed, delayed; /* over all runs */
+    int64_t lost;             /* how much sooner the program would have got here with no experiments */
+    bool is_confident;        /* kept only for --until-confident */
+    bool is_in_run, has_had_lead;
+    int64_t warm_at; /* the caller's to set, for each run of the command */
     int64_t run_start, run_delayed, last_run_length;
 };
 

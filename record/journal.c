@@ -34,7 +34,8 @@ static void write_settings(struct journal *journal) {
             .experiments = options->experiments, .seed = options->seed, .repeat = options->repeat,
             .duration = options->duration, .warmup = options->warmup,
             .processes = texts_of(&options->processes), .kinds = options->kinds,
-            .max_slowdown_pct = options->max_slowdown_pct);
+            .max_slowdown_pct = options->max_slowdown_pct, .paused = options->paused,
+            .until_confident = options->until_confident, .progress = texts_of(&options->progress));
     free(speedups);
 }
 
@@ -66,14 +67,15 @@ void journal_deinit(struct journal *journal) {
     for (int type = 0; type < TRACE_TYPES; type++) vec_deinit(&journal->defined[type]);
 }
 
-bool journal_needs(struct journal *journal, enum trace_type type, int64_t id) {
-    struct definition_state *state = vec_at(&journal->defined[type], (size_t)id);
+bool journal_needs_again(const struct journal *journal, struct definition_state *state) {
     bool is_fresh = state->frame > journal->epoch_start;
-    /* Without its point a visit is lost, and a point's count of requests in flight changes. */
-    if (!id || state->frame > journal->frames || (is_fresh && state->repeated && type != TRACE_POINT))
-        return false;
+    if (state->frame > journal->frames || (is_fresh && state->repeated)) return false;
     *state = (struct definition_state){journal->frames + 1, is_fresh};
     return true;
+}
+
+static bool journal_needs(struct journal *journal, enum trace_type type, int64_t id) {
+    return id && journal_needs_again(journal, vec_at(&journal->defined[type], (size_t)id));
 }
 
 static void define_module(struct journal *journal, uint32_t id) {
@@ -137,7 +139,7 @@ void journal_flush(struct journal *journal, int64_t now) {
         if (journal->modules_defined++) define_module(journal, (uint32_t)journal->modules_defined);
 
     int64_t size = trace_writer_size(journal->writer);
-    journal->watermark = MAX(journal->watermark, now - EVENT_LATENESS);
+    journal->watermark = MAX(journal->watermark, (now - EVENT_LATENESS) / MICROSECOND * MICROSECOND);
     journal->failed =
         !trace_writer_flush(journal->writer, journal->run, journal->watermark, &journal->failure);
     if (!journal->failed && !journal->is_full && trace_writer_size(journal->writer) == size)

@@ -40,7 +40,7 @@ void journal_deinit(struct journal *journal);
 #define JOURNAL(journal, TYPE, name, ...) TRACE_WRITE((journal)->writer, TYPE, name, __VA_ARGS__)
 
 /* Returns true if this definition must be written now, which the caller then does. */
-bool journal_needs(struct journal *journal, enum trace_type type, int64_t id);
+bool journal_needs_again(const struct journal *journal, struct definition_state *state);
 
 /* Defines a stack and all that it refers to, with the source text of its in-scope functions. */
 void journal_define_stack(struct journal *journal, uint32_t stack);

@@ -10,8 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define AGENT_NAME "libcork-agent.so"
-#define AGENT_FROM_BIN "../lib/cork/" AGENT_NAME
+#define AGENT_FROM_BIN "../lib/cork/" SHM_AGENT_NAME
 
 static bool refuse(struct launcher *launcher, int cause, struct error *error) {
     const char *name = launcher->command[0];
@@ -95,11 +94,11 @@ static char *path_through_proc(int fd) {
 static void drop_other_agents(struct launcher *launcher) {
     static const char opening[] = "LD_PRELOAD=";
     vec_each (entry, &launcher->environment) {
-        if (!text_starts_with(*entry, opening) || !strstr(*entry, AGENT_NAME)) continue;
+        if (!text_starts_with(*entry, opening) || !strstr(*entry, SHM_AGENT_NAME)) continue;
         AUTO_FREE char *earlier = *entry;
         char *end = stpcpy(*entry = must_copy(earlier), opening), *first = end;
         for (char *rest = earlier + strlen(opening), *item; (item = strsep(&rest, ": "));)
-            if (strcmp(path_base_name(item), AGENT_NAME) != 0)
+            if (strcmp(path_base_name(item), SHM_AGENT_NAME) != 0)
                 end = stpcpy(stpcpy(end, end > first ? ":" : ""), item);
     }
 }

@@ -61,7 +61,11 @@ static const struct {
          "waits for SIGURG, which Cork samples with, so the threads that got one were sampled no more",
          "Have it use another signal."},
     [OBSTACLE_NO_TIMER] = {"no-timer", "had threads that could get no timer, and so were not sampled",
-                           "Raise ulimit -i."}};
+                           "Raise ulimit -i."},
+    [OBSTACLE_NO_BREAKPOINT] = {
+        "no-breakpoint",
+        "had threads where --progress could not set or keep its breakpoints, so visits are missing",
+        "Name code that is inlined in fewer places, or raise ulimit -n."}};
 
 /* Returns whether there were any. A build or a test run starts many helpers, which are news only in passing.
  */
@@ -90,6 +94,48 @@ static void note_cpu_quota(struct session *session) {
     JOURNAL(&session->journal, NOTE, note, "cpu-quota", text);
 }
 
+enum { MOST_HITS_PER_S = 5000 }; /* each costs about 10 µs, with its signal */
+
+static double hits_per_second(const struct session *session, const char *pattern) {
+    return (double)drain_visits_to(&session->drain, pattern) /
+           seconds(MAX(session->experimenter.elapsed, SECOND / 10));
+}
+
+void messages_warn_early(struct session *session) {
+    if (session->has_warned || session->experimenter.elapsed < SECOND) return;
+    vec_each (pattern, &session->options->progress) {
+        if (hits_per_second(session, *pattern) < 5 * MOST_HITS_PER_S) continue;
+        AUTO_FREE char *text = must_format("--progress %s is hit so often that the program may take very "
+                                           "long; name code that runs less often",
+                                           *pattern);
+        say(PROGRAM, text);
+        session->has_warned = true;
+    }
+}
+
+static void note_progress(struct session *session, size_t point) {
+    const char *pattern = session->options->progress.items[point],
+               *problem = session->progress.problems[point];
+    double rate = hits_per_second(session, pattern);
+    AUTO_FREE char *text = NULL;
+    if (problem)
+        text = must_format("--progress %s %s, and was not counted. Name a line that calls it.", pattern,
+                           problem);
+    else if (!session->progress.found[point])
+        text = must_format(
+            "--progress %s was not found in any program that ran. Check its spelling, and build with -g.",
+            pattern);
+    else if (!rate)
+        text = must_format("--progress %s was never reached. Name code that runs once for each unit of work.",
+                           pattern);
+    else if (rate > MOST_HITS_PER_S)
+        text = must_format("--progress %s was hit %.0f times a second, which slows the program and makes "
+                           "gains come out low. "
+                           "Name code that runs less often.",
+                           pattern, rate);
+    if (text) write_note(session, "progress", text);
+}
+
 void messages_write_notes(struct session *session) {
     if (session->was_overwritten)
         write_note(session, "overwritten",
@@ -106,6 +152,13 @@ void messages_write_notes(struct session *session) {
                        "Use a build that is dynamically linked with glibc, and has no file capabilities.");
         return;
     }
+    if (session->options->paused && !session->was_ever_on) {
+        write_note(session, "never-started",
+                   "--paused was given, but CORK_RECORD_START() never ran, so nothing was recorded. Add that "
+                   "mark, or leave the option out.");
+        return;
+    }
+    for (size_t i = 0; i < session->options->progress.count; i++) note_progress(session, i);
     if (!session->drain.chosen_thread_count)
         write_note(session, "process-unseen",
                    "No program matched --processes. Give a glob for a program's name, such as 'test_*'.");
@@ -129,6 +182,12 @@ void messages_print_closing(const struct session *session, int64_t now) {
     if (session->memory->perf_errno)
         fprintf(stderr, PROGRAM ": perf events were refused (%s), so a coarser timer took the samples\n",
                 strerror(session->memory->perf_errno));
+
+    if (session->options->until_confident)
+        say(PROGRAM,
+            session->experimenter.is_confident
+                ? "the ranking is settled"
+                : "the recording ended before the ranking was settled; give it longer, or more runs");
 
     int64_t samples = session->drain.samples, visits = session->drain.visits,
             experiments = session->experimenter.completed;

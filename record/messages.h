@@ -12,4 +12,7 @@ void messages_write_notes(struct session *session);
 
 void messages_print_closing(const struct session *session, int64_t now);
 
+/* While the command runs: says once if a breakpoint is bringing it to a crawl. */
+void messages_warn_early(struct session *session);
+
 #endif

@@ -1,6 +1,8 @@
 #include "record/options.h"
 
 #include "formats/base/arguments.h"
+#include "formats/base/text.h"
+#include "record/shm.h"
 #include "record/targets.h"
 
 #include <string.h>
@@ -11,6 +13,9 @@ enum {
     OUTPUT,
     MAX_SIZE,
     NO_SOURCE,
+    PROGRESS,
+    PAUSED,
+    UNTIL_CONFIDENT,
     TARGET,
     KINDS,
     SPEEDUPS,
@@ -36,6 +41,9 @@ static const struct option_spec specs[] = {
     [OUTPUT] = {"output", 'o', "FILE", "the trace (trace.zst); %p is the recorder's pid"},
     [MAX_SIZE] = {"max-size", 0, "MB", "end the trace at this size; the command runs on"},
     [NO_SOURCE] = {"no-source", 0, NULL, "leave source text out of the trace"},
+    [PROGRESS] = {"progress", 0, "PLACE", "count visits to this FUNCTION or FILE:LINE"},
+    [PAUSED] = {"paused", 0, NULL, "record only after CORK_RECORD_START()"},
+    [UNTIL_CONFIDENT] = {"until-confident", 0, NULL, "end the command once the ranking is settled"},
     [TARGET] = {"target", 0, "TARGET", "try only FILE:LINE, func:NAME or wait:KIND; repeatable"},
     [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions or waits"},
     [MAX_SLOWDOWN] = {"max-slowdown", 0, "PCT", "run fewer experiments, to delay no more than this"},
@@ -87,6 +95,16 @@ static bool accept_kinds(struct options *options, const char *value, struct erro
     return any || fail(error, "at least one of lines, functions and waits");
 }
 
+static bool accept_progress(struct options *options, const char *value, struct error *error) {
+    if (text_starts_with(value, FUNCTION_PREFIX)) value += strlen(FUNCTION_PREFIX);
+    vec_each (known, &options->progress)
+        if (!strcmp(*known, value)) return true;
+    vec_push(&options->progress, value);
+    if (options->progress.count > SHM_BREAKPOINTS)
+        return fail(error, "at most %d in all, as the processor has no more breakpoints", SHM_BREAKPOINTS);
+    return (*value && strlen(value) < SHM_POINT_NAME_BYTES) || fail(error, "a function's name, or FILE:LINE");
+}
+
 static bool accept(void *context, size_t index, const char *value, struct error *error) {
     enum { LONGEST_S = 1000000 };
     struct options *options = context;
@@ -96,6 +114,9 @@ static bool accept(void *context, size_t index, const char *value, struct error 
         return strcmp(value, "-") != 0 || fail(error, "a file name, since standard output is the command's");
     case MAX_SIZE: return parse_quantity(value, IN_MEGABYTES, 0.01, 1e9, &options->max_size, error);
     case NO_SOURCE: options->source = false; return true;
+    case PROGRESS: return accept_progress(options, value, error);
+    case PAUSED: options->paused = true; return true;
+    case UNTIL_CONFIDENT: options->until_confident = true; return true;
     case TARGET: vec_push(&options->targets, value); return target_pattern_is_valid(value, error);
     case SPEEDUPS: return accept_speedups(options, value, error);
     case KINDS: return accept_kinds(options, value, error);
@@ -138,6 +159,10 @@ bool options_init(struct options *options, char **argv, struct error *error) {
     if (!command_line_parse(&command_line, argv, options, &options->command, error)) return false;
     if (!options->command.count && !options->help && !options->version)
         return fail(error, "no command to record; run it as: " PROGRAM " [OPTION...] -- COMMAND [ARG...]");
+    if (options->until_confident && !options->experiments)
+        return fail(
+            error, "--until-confident would never be confident with --no-experiments; leave one of them out");
+    options->is_free_to_plan = !options->speedups.count && !options->targets.count;
     vec_push(&options->command, NULL);
     options->command.count--;
 
@@ -152,6 +177,7 @@ void options_deinit(struct options *options) {
     vec_deinit(&options->command);
     vec_deinit(&options->targets);
     vec_deinit(&options->labels);
+    vec_deinit(&options->progress);
     vec_deinit(&options->processes);
     vec_deinit(&options->speedups);
     vec_deinit(&options->scope.only);

@@ -1,27 +1,27 @@
-/* Chooses each experiment from what has been seen so far. Pure: it knows no clock, program or trace. */
+/* Chooses each experiment from what has been seen so far. Pure: it knows no clock, program or trace.
+ *
+ * It rules targets out by their time, tries functions before the lines in them, spends experiments where the
+ * ranking is in doubt, confirms the leader afresh, and then fills in the leaders' curves and the other kinds
+ * of target. */
 #ifndef RECORD_PLANNER_H
 #define RECORD_PLANNER_H
 
-#include "analyze/estimate/curve.h"
-
-struct candidate {
-    enum target_kind kind;
-    double time; /* that it ran or waited for */
-    size_t chosen;
-    bool last_began_sped_up;
-    effect_vec effects;
-    size_t fitted;            /* how many of them the two gains come from */
-    double cautious, hopeful; /* the bounds of its gain at a 50% speedup */
-};
+#include "record/candidate.h"
 
 /* Zero it, and set the first four. */
 struct planner {
-    const int *speedups;
+    const int *speedups; /* the first is the one that ranks */
     size_t speedup_count;
     uint64_t random;
     bool try_all; /* the user named the targets, so none is passed over */
-    size_t chosen[TARGET_KINDS];
+    bool is_for_latency;
+    size_t choices, learnt, chosen[TARGET_KINDS];
     VEC(struct candidate) candidates; /* by target */
+
+    uint32_t leader;
+    /* Its gains since the ranking was settled, which played no part in picking it. */
+    uint32_t on_trial;
+    struct spread fresh_gains;
 };
 
 struct choice {
@@ -33,15 +33,27 @@ struct choice {
 void planner_deinit(struct planner *planner);
 
 void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind, int64_t time);
+
+/* Of a line's time, this much was inside a function: its own, or its thread's body. */
+void planner_saw_inside(struct planner *planner, uint32_t line, uint32_t function, bool is_thread_body,
+                        int64_t time);
+
 void planner_learn(struct planner *planner, uint32_t target, struct effect effect);
 
 /* For when its experiments turn out to have misled. */
 void planner_forget(struct planner *planner, uint32_t target);
+void planner_forget_all(struct planner *planner);
 
-/* Returns false while no target has been seen. */
+/* Returns false while no target has been seen. `elapsed` is how long the program would have taken so far. */
 bool planner_choose(struct planner *planner, int64_t elapsed, struct choice *choice);
 
-/* The line, or failing that the target, with the best gain that the data support, or 0. */
-uint32_t planner_leader(const struct planner *planner);
+/* The line, or with no lines the target, with the best gain that the data supported at the last choice; or 0.
+ */
+static inline uint32_t planner_leader(const struct planner *planner) {
+    return planner->leader;
+}
+
+/* Whether more experiments are unlikely to change what comes first. */
+bool planner_is_confident(const struct planner *planner, int64_t elapsed);
 
 #endif

@@ -1,6 +1,6 @@
 #include "record/scout.h"
 
-enum { WANT_UNKNOWN, WANT_YES, WANT_NO, OUTERMOST_DISCOUNT = 50 };
+enum { WANT_UNKNOWN, WANT_YES, WANT_NO };
 
 void scout_init(struct scout *scout, const struct options *options, const struct catalog *catalog,
                 struct planner *planner) {
@@ -40,20 +40,31 @@ static void offer(struct scout *scout, uint32_t target, int64_t time) {
 /* Returns the stack's owner. */
 static uint32_t offer_stack(struct scout *scout, int64_t stack, int64_t time) {
     uint32_t owner = targets_owner(&scout->targets, (uint32_t)stack);
-    if (owner && scout->targets.all.items[owner].kind == TARGET_LINE && is_wanted(scout, owner))
-        offer(scout, owner, time);
+    bool is_line = owner && scout->targets.all.items[owner].kind == TARGET_LINE && is_wanted(scout, owner);
+    if (is_line) offer(scout, owner, time);
 
+    bool is_innermost = true;
     targets_find_functions(&scout->targets, (uint32_t)stack);
     vec_each (function, &scout->targets.on_stack) {
-        bool says_little = function->is_outermost && function->target != owner;
-        if (is_wanted(scout, function->target))
-            offer(scout, function->target, says_little ? time / OUTERMOST_DISCOUNT : time);
+        if (!is_wanted(scout, function->target)) continue;
+        offer(scout, function->target, time);
+        if (is_line && is_innermost) planner_saw_inside(scout->planner, owner, function->target, false, time);
+        if (is_line && function->is_outermost)
+            planner_saw_inside(scout->planner, owner, function->target, true, time);
+        is_innermost = false;
     }
     return owner;
 }
 
+struct scouted_thread *scout_thread(struct scout *scout, int64_t id) {
+    enum { REMEMBERED_THREADS = 1 << 14 };
+    struct scouted_thread *thread = vec_at(&scout->threads, (size_t)id % REMEMBERED_THREADS);
+    if (thread->id != id) *thread = (struct scouted_thread){.id = id};
+    return thread;
+}
+
 void scout_sample(struct scout *scout, const struct trace_sample *sample) {
-    struct scouted_thread *thread = vec_at(&scout->threads, (size_t)sample->thread);
+    struct scouted_thread *thread = scout_thread(scout, sample->thread);
     bool spinning = sample->flags & SAMPLE_SPINNING;
     if (spinning) thread->met_at = sample->time;
     /* A spin-wait is tried only when the user names it, and can then be seen to gain nothing. */
@@ -70,9 +81,9 @@ void scout_wait(struct scout *scout, const struct trace_wait *wait) {
         if (wanted) offer(scout, target, wait->duration);
         return;
     }
-    vec_at(&scout->threads, (size_t)wait->thread)->met_at = wait->time;
+    scout_thread(scout, wait->thread)->met_at = wait->time;
     if (!wait->waker) return;
-    struct scouted_thread *waker = vec_at(&scout->threads, (size_t)wait->waker);
+    struct scouted_thread *waker = scout_thread(scout, wait->waker);
     waker->met_at = wait->time;
     /* A wait for another thread gets shorter only by that thread's lines, so naming it tries those. */
     if (wanted && scout->options->targets.count && waker->last_owner)

@@ -7,8 +7,13 @@
 #include "record/targets.h"
 
 struct scouted_thread {
+    int64_t id;
     uint32_t last_owner; /* the line that it was last seen on */
     int64_t met_at;      /* when it last waited for another thread, or woke one */
+
+    /* Whether it waits on others or wakes them, decided once for each experiment. */
+    int64_t judged_in;
+    bool is_judged, is_coupled;
 };
 
 struct scout {
@@ -23,6 +28,9 @@ struct scout {
 void scout_init(struct scout *scout, const struct options *options, const struct catalog *catalog,
                 struct planner *planner);
 void scout_deinit(struct scout *scout);
+
+/* Threads that are long gone are forgotten, so that memory stays flat. */
+struct scouted_thread *scout_thread(struct scout *scout, int64_t id);
 
 void scout_sample(struct scout *scout, const struct trace_sample *sample);
 void scout_wait(struct scout *scout, const struct trace_wait *wait);

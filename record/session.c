@@ -15,6 +15,7 @@
 struct run {
     struct child child;
     int64_t start, nap, status_shown_at;
+    int64_t stop_at; /* INT64_MAX for never */
     int last_stop_signal;
 };
 
@@ -35,11 +36,13 @@ void session_init(struct session *session) {
                                     .journal = &session->journal,
                                     .code = code_map_create(shm, &session->catalog),
                                     .experimenter = &session->experimenter};
+    session->progress = (struct progress){.shm = shm, .patterns = &session->options->progress};
     status_line_init(&session->status_line, !session->options->quiet);
 }
 
 void session_deinit(struct session *session) {
     code_map_destroy(session->drain.code);
+    progress_deinit(&session->progress);
     drain_deinit(&session->drain);
     experimenter_deinit(&session->experimenter);
     journal_deinit(&session->journal);
@@ -47,9 +50,9 @@ void session_deinit(struct session *session) {
 }
 
 static void stop_when_due(struct session *session, struct run *run, int64_t now) {
-    int64_t overdue = now - run->start - session->options->duration;
-    int signal = overdue >= GRACE ? SIGKILL : SIGTERM;
-    if (!session->options->duration || overdue < 0 || signal == run->last_stop_signal) return;
+    if (session->experimenter.is_confident) run->stop_at = MIN(run->stop_at, now);
+    int signal = now - run->stop_at >= GRACE ? SIGKILL : SIGTERM;
+    if (now < run->stop_at || signal == run->last_stop_signal) return;
     experimenter_end_run(&session->experimenter, now);
     run->last_stop_signal = signal;
     child_signal_tree(&run->child, signal);
@@ -68,6 +71,31 @@ static bool is_recording(struct session *session, int64_t now) {
     return false;
 }
 
+/* To the experimenter, each stretch that is recorded is a run. */
+static void switch_recording(struct session *session, struct trace_recording to) {
+    if (to.on == session->is_on) return;
+    if (to.on)
+        experimenter_begin_run(&session->experimenter, to.time);
+    else
+        experimenter_end_run(&session->experimenter, to.time);
+    JOURNAL(&session->journal, RECORDING, recording, to.time, to.on);
+    session->was_ever_on |= session->is_on = to.on;
+}
+
+static int by_time(const void *a, const void *b) {
+    return ORDER(((const struct trace_recording *)a)->time, ((const struct trace_recording *)b)->time);
+}
+
+/* Returns how full the fullest ring was, in percent. */
+static int take_news(struct session *session, int64_t now) {
+    progress_search_new(&session->progress, session->drain.code);
+    int fullest_pct = drain_rings(&session->drain, now);
+    vec_sort(&session->drain.switches, by_time);
+    vec_each (to, &session->drain.switches) switch_recording(session, *to);
+    session->drain.switches.count = 0;
+    return fullest_pct;
+}
+
 /* Returns how long to sleep. */
 static int64_t step(struct session *session, struct run *run) {
     int64_t now = now_in(session);
@@ -78,13 +106,14 @@ static int64_t step(struct session *session, struct run *run) {
     }
     session->memory->shm->heartbeat = now;
     uint32_t locations = interned_count(&session->catalog.locations);
-    int fullest_pct = drain_rings(&session->drain, now);
-    bool eager = fullest_pct > 20 || locations != interned_count(&session->catalog.locations);
+    int fullest_pct = take_news(session, now);
+    bool eager = fullest_pct > 10 || locations != interned_count(&session->catalog.locations);
     run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
 
     now = now_in(session);
     int64_t due = experimenter_step(&session->experimenter, now);
     journal_step(&session->journal, now);
+    messages_warn_early(session);
     if (session->status_line.enabled && now - run->status_shown_at >= STATUS_PERIOD) {
         AUTO_FREE char *status = messages_status(session, now);
         status_line_show(&session->status_line, status);
@@ -105,15 +134,18 @@ static void watch(struct session *session, struct run *run) {
     struct journal *journal = &session->journal;
     journal->run++;
     JOURNAL(journal, RUN, run, run->start);
+    if (session->options->paused) JOURNAL(journal, RECORDING, recording, run->start, false);
     journal_flush(journal, run->start);
-    experimenter_begin_run(&session->experimenter, run->start);
+    session->experimenter.warm_at = run->start + session->options->warmup;
+    session->is_on = !session->options->paused;
+    if (session->is_on) experimenter_begin_run(&session->experimenter, run->start);
 
     while (!run->child.ended) child_wait(&run->child, step(session, run), &session->status_line);
 
     int64_t now = now_in(session);
     int status = run->child.status;
+    if (is_recording(session, now)) take_news(session, now);
     experimenter_end_run(&session->experimenter, now);
-    if (is_recording(session, now)) drain_rings(&session->drain, now);
     JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
             WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));
     journal_flush(journal, now);
@@ -127,13 +159,15 @@ bool session_run(struct session *session, int *status, struct error *error) {
                                     .waits_for_all = session->options->wait_children},
                           .start = now_in(session),
                           .nap = SHORTEST_NAP};
+        run.stop_at = session->options->duration ? run.start + session->options->duration : INT64_MAX;
         session->memory->shm->heartbeat = run.start;
+        session->memory->shm->paused = session->options->paused;
         started = launcher_start(session->launcher, &run.child.pid, error);
         if (!started) break;
         output_publish(session->output);
         watch(session, &run);
         *status = was_stopped(&run) ? 0 : run.child.status;
-        go_on = !*status && !run.child.interrupted;
+        go_on = !*status && !run.child.interrupted && !session->experimenter.is_confident;
     }
     status_line_hide(&session->status_line);
     return started;

@@ -5,6 +5,7 @@
 #include "record/drain.h"
 #include "record/launch.h"
 #include "record/output.h"
+#include "record/progress.h"
 #include "record/shm_owner.h"
 #include "record/status_line.h"
 
@@ -18,7 +19,10 @@ struct session {
     struct journal journal;
     struct experimenter experimenter;
     struct drain drain;
+    struct progress progress;
     struct status_line status_line;
+    bool is_on, was_ever_on; /* as --paused and the marks have it */
+    bool has_warned;
     bool has_stopped, was_overwritten; /* the command runs on unrecorded; the shared memory was */
 };
 

@@ -19,6 +19,7 @@
 #error "Recording needs Linux on x86-64"
 #endif
 
+#define SHM_AGENT_NAME "libcork-agent.so"
 #define SHM_VARIABLE "CORK_SHM" /* holds a path that opens this memory */
 /* AddressSanitizer otherwise refuses to run unless it is the first library. */
 #define SHM_SANITIZER_OPTION "verify_asan_link_order=0"
@@ -34,11 +35,14 @@ enum {
     SHM_LOCATIONS = 1 << 22,
     SHM_TABLE_BYTES = 64 << 20,
     SHM_STAMPS = 1 << 14,
+    SHM_PROCESS_STAMPS = 128,
     SHM_CPUS = 1024,
     SHM_STACK_DEPTH = 128,
     SHM_NAME_BYTES = 16,
     SHM_OUTSIDE_PIPES = 64,
     SHM_GLOB_BYTES = 4096,
+    SHM_BREAKPOINTS = 4,        /* the processor has no more */
+    SHM_BREAKPOINT_SITES = 256, /* over all modules */
     SHM_CACHE_LINE = 64,
 };
 
@@ -128,7 +132,8 @@ struct shm_module {
     int32_t pid; /* of the first process to map it */
     struct shm_file_identity identity;
     _Atomic uint32_t chunk_count;
-    uint32_t chunks; /* where its `struct shm_chunk` array is in `tables` */
+    _Atomic bool searched; /* for what --progress names */
+    uint32_t chunks;       /* where its `struct shm_chunk` array is in `tables` */
 };
 
 /* Where a chunk's tables are in `tables`, or 0 until they are compiled. */
@@ -172,7 +177,8 @@ enum shm_event_type {
     SHM_SAMPLE,
     SHM_VISIT,
     SHM_DELAY,
-    SHM_WAIT
+    SHM_WAIT,
+    SHM_SWITCH, /* CORK_RECORD_START or CORK_RECORD_STOP; its kind is whether recording is now on */
 };
 
 struct shm_event {
@@ -182,6 +188,11 @@ struct shm_event {
     uint16_t detail; /* the point; the cause */
     int64_t time, credit;
 };
+
+/* A visit that differs from its ring's last one only in its time takes four bytes: this type in the low byte,
+ * and the time since that visit above it. */
+typedef uint32_t shm_repeat;
+enum { SHM_REPEAT = 0xff, SHM_REPEAT_SHIFT = 8, SHM_LONGEST_REPEAT = (1 << 24) - 1 };
 
 enum { SHM_THREAD_IGNORED = 1 }; /* a flag: --processes does not name its program */
 
@@ -222,6 +233,14 @@ struct shm_point {
     _Atomic int64_t merged[MARK_KINDS]; /* visits that found no room in a ring */
 };
 
+/* ---- Progress points with no marks: cork-record finds their code, and agents set breakpoints there ---- */
+
+struct shm_breakpoint {
+    uint32_t point; /* in `progress_names` */
+    struct shm_file_identity module;
+    uint64_t offset;
+};
+
 /* ---- Why a program or a thread was left alone ---- */
 
 enum shm_obstacle {
@@ -234,6 +253,7 @@ enum shm_obstacle {
     OBSTACLE_SECCOMP,
     OBSTACLE_SIGNAL, /* it uses the sampling signal itself */
     OBSTACLE_NO_TIMER,
+    OBSTACLE_NO_BREAKPOINT,
     OBSTACLES
 };
 
@@ -249,6 +269,8 @@ struct shm_settings {
     int64_t sample_period;
     int32_t recorder_pid;
     uint32_t sampler;
+    uint32_t has_progress, obeys_switch; /* --progress and --paused were given */
+    uint64_t process_glob_count;
 };
 
 struct shm {
@@ -256,10 +278,9 @@ struct shm {
     /* A robust futex that the recorder holds, so that the kernel marks it the moment that the recorder dies.
      */
     _Atomic uint32_t recorder;
+    _Atomic bool paused;
     struct shm_plan plan;
-    uint64_t outside_pipes[SHM_OUTSIDE_PIPES]; /* the inodes of those that the command inherits */
     char own_path[4 * SHM_NAME_BYTES], agent_path[SHM_PATH_BYTES]; /* as the environment has them */
-    char process_globs[SHM_GLOB_BYTES]; /* each ends with a NUL, and an empty one ends them all */
 
     alignas(SHM_CACHE_LINE) _Atomic int64_t heartbeat;
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
@@ -267,9 +288,17 @@ struct shm {
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
     _Atomic bool any_merged;
     _Atomic int64_t lost[LOST_KINDS];
-    struct shm_obstruction obstructions[OBSTACLES];
 
+    /* All that a short process touches comes first, since each page costs it a fault. */
+    struct shm_stamp process_stamps[SHM_PROCESS_STAMPS];
     struct shm_ring rings[SHM_THREADS];
+
+    uint64_t outside_pipes[SHM_OUTSIDE_PIPES]; /* the inodes of those that the command inherits */
+    char process_globs[SHM_GLOB_BYTES];        /* each ends with a NUL, and an empty one ends them all */
+    struct shm_obstruction obstructions[OBSTACLES];
+    _Atomic uint32_t breakpoint_count;
+    struct shm_breakpoint breakpoints[SHM_BREAKPOINT_SITES];
+    char progress_names[SHM_BREAKPOINTS][SHM_POINT_NAME_BYTES];
     struct shm_cpu cpus[SHM_CPUS];
     struct shm_stamp stamps[SHM_STAMPS];
     struct shm_point points[SHM_POINTS];

@@ -1,5 +1,7 @@
 #include "record/shm_owner.h"
 
+#include "record/progress.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -117,6 +119,11 @@ static void hold_until_death(struct shm *shm) {
 bool shm_owner_init(struct shm_owner *owner, const struct options *options, struct error *error) {
     *owner = (struct shm_owner){.perf_fd = -1, .fd = -1};
     if (!choose_sampler(owner, options->sampler, error)) return false;
+    if (options->progress.count && !may_ask_for_perf())
+        return fail(
+            error,
+            "--progress needs perf events, which are forbidden here; add CORK_PROGRESS from cork.h instead");
+    if (options->progress.count && !progress_is_possible(error)) return false;
 
     owner->fd = memfd_create("cork", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     struct shm *shm = MAP_FAILED;
@@ -131,8 +138,14 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
 
     owner->shm = shm;
     shm->settings = owner->settings =
-        (struct shm_settings){SHM_MAGIC, calibrate_clock(), options->interval, getpid(),
-                              owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER};
+        (struct shm_settings){SHM_MAGIC,
+                              calibrate_clock(),
+                              options->interval,
+                              getpid(),
+                              owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER,
+                              options->progress.count > 0,
+                              options->paused,
+                              options->processes.count};
     madvise(shm, sizeof *shm, MADV_DONTDUMP);
     hold_until_death(shm);
     list_outside_pipes(shm);

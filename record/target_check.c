@@ -3,6 +3,7 @@
 #include "formats/base/text.h"
 #include "record/code/module.h"
 #include "record/code/unit.h"
+#include "record/progress.h"
 #include "record/targets.h"
 
 #include <fcntl.h>
@@ -79,8 +80,8 @@ static void search_unit(struct search *search, Dwarf_Die *unit) {
     }
 }
 
-static bool check_one(const struct options *options, const struct module *module, const char *pattern,
-                      struct error *error) {
+static bool check_line(const struct options *options, const struct module *module, const char *option,
+                       const char *pattern, struct error *error) {
     struct search search = {.scope = &options->scope};
     AUTO_FREE char *file = target_pattern_file(pattern, &search.line);
     if (!file) return true;
@@ -94,36 +95,87 @@ static bool check_one(const struct options *options, const struct module *module
         search_unit(&search, &unit);
 
     const char *program = options->command.items[0];
-    if (search.has_file && !search.in_scope)
-        return fail(
-            error,
-            "--target %s is in a file that is out of scope; choose it with --only, and do not --skip it",
-            pattern);
+    if (search.has_file && !search.in_scope && !strcmp(option, "--target"))
+        return fail(error,
+                    "%s %s is in a file that is out of scope; choose it with --only, and do not --skip it",
+                    option, pattern);
     if (search.nearest_line == search.line) return true;
     if (reaches_other_code(module_elf(module), !search.is_main_source)) return true;
     if (!dwarf)
-        return fail(error, "--target %s cannot be found, as %s has no debug information; build it with -g",
+        return fail(error, "%s %s cannot be found, as %s has no debug information; build it with -g", option,
                     pattern, program);
     if (search.nearest_line)
-        return fail(error, "--target %s is a line with no code; the nearest with code is %s:%d", pattern,
+        return fail(error, "%s %s is a line with no code; the nearest with code is %s:%d", option, pattern,
                     file, (int)search.nearest_line);
     if (search.spelling.best && !search.has_file)
-        return fail(error, "--target %s names no source file of %s; did you mean %s:%d?", pattern, program,
+        return fail(error, "%s %s names no source file of %s; did you mean %s:%d?", option, pattern, program,
                     search.spelling.best, (int)search.line);
-    return fail(error,
-                "--target %s names no code in %s; check the name, or leave --target out to try every line",
-                pattern, program);
+    return fail(error, "%s %s names no code in %s; check the name, or leave %s out", option, pattern, program,
+                option);
+}
+
+static bool is_imported(struct module *module, const char *name) {
+    Elf *elf = module_elf(module);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM &&
+                        gelf_getsym(elf_getdata(section, NULL), i, &symbol);
+             i++) {
+            const char *import = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (import && strstr(import, name)) return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse_function(const struct options *options, struct module *module, const char *name,
+                            struct error *error) {
+    struct spelling spelling = {.word = name};
+    vec_each (symbol, module_symbols(module)) spelling_offer(&spelling, symbol->name);
+    const char *program = options->command.items[0];
+    if (spelling.best)
+        return fail(error, "--progress %s names no function of %s; did you mean %s?", name, program,
+                    spelling.best);
+    return fail(error, "--progress %s names no function of %s; check the name, and build with -g", name,
+                program);
+}
+
+static bool check_progress(const struct options *options, struct module *module, struct error *error) {
+    size_t breakpoints = 0;
+    vec_each (pattern, &options->progress) {
+        offset_vec offsets = {0};
+        const char *problem = progress_find(module, *pattern, &offsets);
+        size_t copies = offsets.count;
+        vec_deinit(&offsets);
+        if (problem) return fail(error, "--progress %s %s; name a line that calls it", *pattern, problem);
+        if ((breakpoints += copies) > SHM_BREAKPOINTS)
+            return fail(
+                error,
+                "--progress %s is in %zu place%s once compiled, and the processor has only %d breakpoints in "
+                "all; name code that is not inlined",
+                *pattern, copies, plural((int64_t)copies), SHM_BREAKPOINTS);
+        if (copies || !module_elf(module)) continue;
+
+        int64_t line;
+        AUTO_FREE char *file = target_pattern_file(*pattern, &line);
+        if (file && !check_line(options, module, "--progress", *pattern, error)) return false;
+        if (!file && !reaches_other_code(module_elf(module), true) && !is_imported(module, *pattern))
+            return refuse_function(options, module, *pattern, error);
+    }
+    return true;
 }
 
 bool target_check(const struct options *options, const char *executable, struct error *error) {
-    if (!options->targets.count) return true;
+    if (!options->targets.count && !options->progress.count) return true;
     struct catalog catalog = {.scope = &options->scope};
     AUTO_FREE char *path = realpath(executable, NULL);
     struct module *module =
         module_create(&catalog, path ? path : executable, open(executable, O_RDONLY | O_CLOEXEC));
     bool found = true;
     vec_each (pattern, &options->targets)
-        found = found && (!module_elf(module) || check_one(options, module, *pattern, error));
+        found = found && (!module_elf(module) || check_line(options, module, "--target", *pattern, error));
+    found = found && (!options->progress.count || check_progress(options, module, error));
     module_destroy(module);
     catalog_deinit(&catalog);
     return found;

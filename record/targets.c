@@ -114,12 +114,9 @@ bool target_pattern_is_valid(const char *pattern, struct error *error) {
     return fail(error, "wait:sleep, wait:io, wait:lock, wait:condition or wait:queue");
 }
 
-/* A function may be named without its namespaces and classes. */
 static bool names_function(const char *pattern, const char *name) {
-    if (!text_starts_with(pattern, FUNCTION_PREFIX) || !text_starts_with(name, FUNCTION_PREFIX)) return false;
-    const char *wanted = pattern + strlen(FUNCTION_PREFIX);
-    size_t before = strlen(name) - MIN(strlen(wanted), strlen(name));
-    return before > strlen(FUNCTION_PREFIX) && name[before - 1] == ':' && !strcmp(name + before, wanted);
+    return text_starts_with(pattern, FUNCTION_PREFIX) && text_starts_with(name, FUNCTION_PREFIX) &&
+           function_name_matches(pattern + strlen(FUNCTION_PREFIX), name + strlen(FUNCTION_PREFIX));
 }
 
 bool target_pattern_matches(const char *pattern, const char *name) {

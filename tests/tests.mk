@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
-	$(addprefix record/,planner.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/,planner.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c)
 PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
 TEST_RUNNER := $(BUILD)/tests/run
@@ -13,7 +13,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 # Bound at load time, since binding a symbol takes more stack than some guests have.
 PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread -Wl,-z,now
 
-.PHONY: test test-programs sanitize soak fuzz accuracy lint
+.PHONY: test test-programs sanitize soak fuzz accuracy bench lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -62,14 +62,17 @@ $(BUILD)/replay-fuzzer: $(call objects,$(FUZZED_SOURCES))
 
 # What it finds is left in build/fuzz as crash-*, and the fuzzer takes such a file as its argument.
 fuzz: | $(AFTER_DEPS)
-	$(MAKE) -s -j$$(nproc) BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ)/replay-fuzzer
+	$(MAKE) -s -j$$(nproc) BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -Wno-float-conversion' $(FUZZ)/replay-fuzzer
 	mkdir -p $(FUZZ)/corpus
 	zstd -dc tests/archive/*/trace.zst | $(PYTHON) -B tests/fuzz/seeds.py $(FUZZ)/corpus
-	cd $(FUZZ) && ./replay-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=50000 corpus
+	cd $(FUZZ) && ./replay-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=12000 corpus
 
-# A benchmark, for a quiet machine. ARGS goes to measure.py; see its --help.
+# Benchmarks, for a quiet machine. ARGS goes to the script; see its --help.
 accuracy: all
 	$(PYTHON) -B tests/accuracy/measure.py --build $(BUILD) $(ARGS)
+
+bench: all
+	$(PYTHON) -B tests/bench/bench.py --build $(BUILD) $(ARGS)
 
 CODE_FOLDERS := analyze formats record share tests
 code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { VERDICT_EXPERIMENTS = 3 };
-
 /* A virtual speedup is not quite a real one: Cork's own samples and clock readings take time, and pauses
  * change wake-ups a little. No number of experiments averages that out. These cover nine in ten of the
  * errors on tests/accuracy/programs. */
@@ -86,6 +84,7 @@ static void add_intervals(struct curve *curve, const struct effect *effects, dou
     curve->slope = interval_of(shape.slope, slope, count, parameters);
     curve->headline_gain_pct =
         interval_of(shape_gain_pct(shape, curve->headline_speedup_pct), headline, count, parameters);
+    curve->headline_noise_pct = curve->headline_gain_pct.value - curve->headline_gain_pct.low;
     for (int i = 0; i < BAND_POINTS; i++)
         curve->band[i] = interval_of(shape_gain_pct(shape, i * BAND_STEP_PCT), band[i], count, parameters);
 }

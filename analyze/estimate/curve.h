@@ -25,8 +25,10 @@ struct curve {
     /* The fitted gain at 50%, or at the nearest speedup if those tried are all on one side of that. */
     int headline_speedup_pct;
     struct interval headline_gain_pct;
+    double headline_noise_pct; /* the part of its reach that more experiments would shrink */
 };
 
+enum { VERDICT_EXPERIMENTS = 3 }; /* the fewest that can give one */
 enum verdict { VERDICT_UNSURE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HURTS };
 extern const char *const verdict_names[];
 

@@ -66,6 +66,10 @@ static void print_heading(struct page *page, const struct report *report) {
                              profile->origin.cpus == 1 ? "" : "s", samples,
                              profile->origin.sampler ? profile->origin.sampler : "", report->experiments,
                              report->experiments == 1 ? "" : "s");
+    if (isfinite(report->slowdown)) {
+        AUTO_FREE char *earlier = line;
+        line = must_format("%s (%.2f× as long)", earlier, report->slowdown);
+    }
     vec_each (label, &profile->labels.keys) {
         AUTO_FREE char *earlier = line;
         line = must_format("%s, %s", earlier, label->bytes);

@@ -19,7 +19,7 @@ void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size
 }
 
 char *bytes_reserve(byte_vec *bytes, size_t size) {
-    bytes->items = with_room(bytes->items, &bytes->capacity, bytes->count + size, 1);
+    bytes->items = with_room(bytes->items, &bytes->capacity, MAX(bytes->count + size, 1), 1);
     return bytes->items + bytes->count;
 }
 

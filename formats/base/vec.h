@@ -27,7 +27,11 @@ void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size
 #define vec_push(vec, ...)                                                                                   \
     __extension__({                                                                                          \
         __typeof__(*(vec)->items) pushed_ = (__VA_ARGS__);                                                   \
-        *vec_at(vec, (vec)->count) = pushed_;                                                                \
+        if ((vec)->count < (vec)->capacity)                                                                  \
+            (vec)->count++;                                                                                  \
+        else                                                                                                 \
+            vec_extend(vec, (vec)->count + 1);                                                               \
+        *vec_last(vec) = pushed_;                                                                            \
         (void)0;                                                                                             \
     })
 

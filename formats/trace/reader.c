@@ -1,6 +1,7 @@
 #include "formats/trace/reader.h"
 
 #include "formats/base/budget.h"
+#include "formats/trace/batch.h"
 #include "formats/trace/frames.h"
 #include "formats/trace/schema.h"
 #include "formats/trace/value.h"
@@ -9,21 +10,14 @@
 
 enum { RECORD_STEPS = 100, EVENT_STEPS = 10 };
 
-struct column {
-    const struct field *field;
-    const msgpack_object *cells;
-};
-
 struct trace_reader {
     struct frames frames;
     struct byte_span unread; /* of the open frame */
     int64_t base_time;
     msgpack_unpacked unpacked;
 
-    /* The batch being handed out: the last event, and the columns that vary. */
-    struct trace_record event;
-    struct column columns[TRACE_MAX_COLUMNS];
-    size_t column_count, row, rows;
+    struct batch batch;
+    size_t row; /* the next to hand out */
 };
 
 struct trace_reader *trace_reader_create(FILE *stream) {
@@ -36,16 +30,15 @@ struct trace_reader *trace_reader_create(FILE *stream) {
 void trace_reader_destroy(struct trace_reader *reader) {
     msgpack_unpacked_destroy(&reader->unpacked);
     frames_deinit(&reader->frames);
+    vec_deinit(&reader->batch.events);
     free(reader);
 }
 
-/* Stores `base + value` in the field. */
-static bool decode_number(const msgpack_object *value, int64_t base, const struct field *field,
+static bool decode_number(const msgpack_object *value, const struct field *field,
                           struct trace_record *record) {
     if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER && value->type != MSGPACK_OBJECT_NEGATIVE_INTEGER)
         return false;
-    int64_t number = (int64_t)((uint64_t)base + value->via.u64);
-    FIELD_IN(record->fields, field, int64_t) = number;
+    int64_t number = FIELD_IN(record->fields, field, int64_t) = value->via.i64;
     return field->form == FIELD_WIDE || (number > -TRACE_MAX_MAGNITUDE && number < TRACE_MAX_MAGNITUDE);
 }
 
@@ -69,15 +62,6 @@ static bool decode_texts(msgpack_zone *zone, const msgpack_object *value, struct
     return true;
 }
 
-static bool add_column(struct trace_reader *reader, const struct field *field,
-                       const msgpack_object_array *cells, struct trace_record *record) {
-    if (reader->column_count && cells->size != reader->rows) return false;
-    reader->rows = cells->size;
-    reader->columns[reader->column_count++] = (struct column){field, cells->ptr};
-    if (field->form == FIELD_TIME) FIELD_IN(record->fields, field, int64_t) = reader->base_time;
-    return true;
-}
-
 static bool decode_field(struct trace_reader *reader, const struct field *field,
                          struct trace_record *record) {
     const msgpack_object *value = value_member(&reader->unpacked.data, field->name);
@@ -88,9 +72,7 @@ static bool decode_field(struct trace_reader *reader, const struct field *field,
         return decode_text(zone, value, &FIELD_IN(record->fields, field, const char *));
     if (field->form == FIELD_TEXTS)
         return decode_texts(zone, value, &FIELD_IN(record->fields, field, struct trace_texts));
-    if (is_event(record->type) && value->type == MSGPACK_OBJECT_ARRAY)
-        return add_column(reader, field, &value->via.array, record);
-    return decode_number(value, 0, field, record);
+    return decode_number(value, field, record);
 }
 
 /* The frame's seal held, so this is no accident. */
@@ -98,30 +80,29 @@ static bool refuse_shape(struct error *error) {
     return fail(error, "holds a record that breaks the trace format; ask for a trace that cork-record wrote");
 }
 
-static bool next_event(struct trace_reader *reader, struct trace_record *record) {
-    for (size_t i = 0; i < reader->column_count; i++) {
-        const struct field *field = reader->columns[i].field;
-        bool differences = field->form == FIELD_TIME || field->form == FIELD_CREDIT;
-        int64_t base = differences ? FIELD_IN(reader->event.fields, field, int64_t) : 0;
-        if (!decode_number(&reader->columns[i].cells[reader->row], base, field, &reader->event)) return false;
-    }
-    reader->row++;
-    *record = reader->event;
-    return true;
+static bool accept_extent(enum extent extent, struct error *error) {
+    if (extent != EXTENT_TOO_LARGE) return extent == EXTENT_WHOLE || refuse_shape(error);
+    return fail(error,
+                "is past Cork's limits for a record: %d MiB, %d values, %d levels, %d events, or %d bytes in "
+                "a string; "
+                "ask for a trace that cork-record wrote",
+                TRACE_MAX_RECORD_BYTES >> 20, TRACE_MAX_RECORD_VALUES, TRACE_MAX_NESTING,
+                TRACE_MAX_BATCH_EVENTS, TRACE_MAX_TEXT_BYTES);
+}
+
+static bool next_batch(struct trace_reader *reader, struct error *error) {
+    size_t before = reader->unread.size;
+    reader->row = 0;
+    if (!accept_extent(batch_decode(&reader->batch, &reader->unread, reader->base_time), error)) return false;
+    return budget_spend(RECORD_STEPS + before - reader->unread.size + EVENT_STEPS * reader->batch.rows) ||
+           budget_refuse(error);
 }
 
 /* Leaves the open frame's next value in reader->unpacked. */
 static bool next_value(struct trace_reader *reader, struct error *error) {
     size_t size = 0;
     struct byte_span unread = reader->unread;
-    enum extent extent = value_extent(unread.bytes, unread.size, &size);
-    if (extent == EXTENT_TOO_LARGE)
-        return fail(
-            error,
-            "is past Cork's limits for a record: %d MiB, %d values, %d levels, or %d bytes in a string; "
-            "ask for a trace that cork-record wrote",
-            TRACE_MAX_RECORD_BYTES >> 20, TRACE_MAX_RECORD_VALUES, TRACE_MAX_NESTING, TRACE_MAX_TEXT_BYTES);
-    if (extent != EXTENT_WHOLE) return refuse_shape(error);
+    if (!accept_extent(value_extent(unread.bytes, unread.size, &size), error)) return false;
     if (!budget_spend(RECORD_STEPS + 2 * size)) return budget_refuse(error);
     reader->unread = (struct byte_span){unread.bytes + size, unread.size - size};
     return msgpack_unpack_next(&reader->unpacked, unread.bytes, size, NULL) == MSGPACK_UNPACK_SUCCESS ||
@@ -138,7 +119,6 @@ static enum trace_type type_of(const msgpack_object *value) {
 static bool decode_record(struct trace_reader *reader, enum trace_type type, struct trace_record *record) {
     memset(record, 0, sizeof *record);
     record->type = type;
-    reader->column_count = reader->row = reader->rows = 0;
     for (size_t i = 0; i < trace_schema[type].field_count; i++)
         if (!decode_field(reader, &trace_schema[type].fields[i], record)) return false;
     return true;
@@ -150,28 +130,38 @@ static bool can_read(const struct trace_header *header, struct error *error) {
     return version_is_readable(header->version, header->oldest_reader, error);
 }
 
-/* Sets *type to TRACE_TYPES for a record that is unknown. A batch is left in the reader. */
+/* Sets *type to TRACE_TYPES for a record that is unknown. */
 static bool next_record(struct trace_reader *reader, enum trace_type *type, struct trace_record *record,
                         struct error *error) {
     if (!next_value(reader, error)) return false;
     *type = type_of(&reader->unpacked.data);
     if (*type == TRACE_TYPES) return true;
-    if (!decode_record(reader, *type, is_event(*type) ? &reader->event : record)) return refuse_shape(error);
+    if (is_event(*type) || !decode_record(reader, *type, record)) return refuse_shape(error);
     if (*type == TRACE_FRAME) reader->base_time = record->frame.base_time;
-    if (!budget_spend(EVENT_STEPS * reader->rows)) return budget_refuse(error);
     return *type != TRACE_HEADER || can_read(&record->header, error);
 }
 
 enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error) {
-    while (reader->row >= reader->rows) {
+    while (reader->row >= reader->batch.rows) {
         enum trace_read result =
             reader->unread.size ? TRACE_READ_RECORD : frames_next(&reader->frames, &reader->unread, error);
         if (result != TRACE_READ_RECORD) return result;
-        enum trace_type type;
-        if (!next_record(reader, &type, record, error)) return TRACE_READ_FAILED;
-        if (type != TRACE_TYPES && !is_event(type)) return TRACE_READ_RECORD;
+        enum trace_type type = TRACE_TYPES;
+        bool is_batch = batch_type(reader->unread) != TRACE_TYPES;
+        if (!(is_batch ? next_batch(reader, error) : next_record(reader, &type, record, error)))
+            return TRACE_READ_FAILED;
+        if (type != TRACE_TYPES) return TRACE_READ_RECORD;
     }
-    bool worked =
-        budget_has_memory() ? next_event(reader, record) || refuse_shape(error) : budget_refuse(error);
-    return worked ? TRACE_READ_RECORD : TRACE_READ_FAILED;
+    size_t size = trace_schema[reader->batch.type].size;
+    record->type = reader->batch.type;
+    memcpy(&record->sample, reader->batch.events.items + size * reader->row++, size);
+    return TRACE_READ_RECORD;
+}
+
+struct trace_events trace_read_rest(struct trace_reader *reader) {
+    if (reader->row >= reader->batch.rows) return (struct trace_events){0};
+    size_t first = reader->row;
+    reader->row = reader->batch.rows;
+    return (struct trace_events){reader->batch.events.items + trace_schema[reader->batch.type].size * first,
+                                 reader->batch.rows - first};
 }

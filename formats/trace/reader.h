@@ -23,4 +23,12 @@ void trace_reader_destroy(struct trace_reader *reader);
 /* Batches come out as single events. The record's text lasts until the next call. */
 enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error);
 
+struct trace_events {
+    const void *items; /* structs of the type that was last read */
+    size_t count;
+};
+
+/* After an event, takes all the rest of its batch at once. They last until the next read. */
+struct trace_events trace_read_rest(struct trace_reader *reader);
+
 #endif

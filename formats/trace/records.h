@@ -27,9 +27,9 @@ struct trace_header {
     int64_t version, oldest_reader;
 };
 struct trace_settings {
-    struct trace_texts command, labels, targets, only, skip, processes;
+    struct trace_texts command, labels, targets, only, skip, processes, progress;
     const char *sampler, *speedups, *kinds;
-    int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct;
+    int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct, paused, until_confident;
 };
 struct trace_machine {
     const char *host, *kernel, *architecture, *processor;
@@ -43,6 +43,9 @@ struct trace_run {
 };
 struct trace_run_end {
     int64_t time, exit_status, signal, stopped;
+};
+struct trace_recording {
+    int64_t time, on;
 };
 struct trace_note {
     const char *code, *text;
@@ -147,7 +150,7 @@ struct trace_wait {
     X(RUN_END, run_end) X(NOTE, note) X(LOSS, loss) X(END, end) X(THREAD, thread) X(THREAD_END, thread_end) \
     X(MODULE, module) X(FILE, file) X(FUNCTION, function) X(LOCATION, location) X(STACK, stack) \
     X(SOURCE, source) X(POINT, point) X(TARGET, target) X(EXPERIMENT, experiment) X(SLICE, slice) \
-    X(EXPERIMENT_END, experiment_end)
+    X(EXPERIMENT_END, experiment_end) X(RECORDING, recording)
 #define TRACE_EVENT_RECORDS(X) X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait)
 /* clang-format on */
 

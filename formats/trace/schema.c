@@ -29,13 +29,15 @@ static const struct field
         TEXTS(settings, only), TEXTS(settings, skip), TEXT(settings, sampler), TEXT(settings, speedups),
         NUMBER(settings, interval), NUMBER(settings, experiments), FIELD(settings, seed, WIDE),
         NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup),
-        TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct)},
+        TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct),
+        NUMBER(settings, paused), NUMBER(settings, until_confident), TEXTS(settings, progress)},
     machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),
         TEXT(machine, processor), NUMBER(machine, cpus), NUMBER(machine, memory_bytes)},
     clock_fields[] = {NUMBER(clock, time), NUMBER(clock, monotonic), FIELD(clock, unix_time, WIDE)},
     run_fields[] = {NUMBER(run, time)},
     run_end_fields[] = {NUMBER(run_end, time), NUMBER(run_end, exit_status), NUMBER(run_end, signal),
         NUMBER(run_end, stopped)},
+    recording_fields[] = {NUMBER(recording, time), NUMBER(recording, on)},
     note_fields[] = {TEXT(note, code), TEXT(note, text)},
     loss_fields[] = {NUMBER(loss, time), ENUM(loss, what, lost_names), NUMBER(loss, count)},
     end_fields[] = {NUMBER(end, time)},
@@ -67,8 +69,8 @@ static const struct field
     visit_fields[] = {EVENT(visit), NUMBER(visit, point), ENUM(visit, mark, mark_names),
         NUMBER(visit, count), FIELD(visit, id, WIDE), NUMBER(visit, flags)},
     delay_fields[] = {EVENT(delay), ENUM(delay, action, action_names), ENUM(delay, cause, cause_names),
-        NUMBER(delay, amount)},
-    wait_fields[] = {EVENT(wait), ENUM(wait, kind, wait_kind_names), NUMBER(wait, duration),
+        FIELD(delay, amount, DURATION)},
+    wait_fields[] = {EVENT(wait), ENUM(wait, kind, wait_kind_names), FIELD(wait, duration, DURATION),
         NUMBER(wait, stack), NUMBER(wait, waker), NUMBER(wait, flags)};
 
 #define SCHEMA(TYPE, name) \

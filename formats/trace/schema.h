@@ -13,7 +13,6 @@ enum {
     TRACE_MAX_BATCH_EVENTS = 16384,
     TRACE_MAX_RECORD_VALUES = 1 << 20,
     TRACE_MAX_NESTING = 16,
-    TRACE_MAX_COLUMNS = 16,
 };
 
 /* Times, credits and counts stay within this, so that sums and differences of them cannot overflow. */
@@ -21,7 +20,8 @@ enum {
 
 enum field_form {
     FIELD_NUMBER,
-    FIELD_WIDE,   /* a number that may use all 64 bits */
+    FIELD_WIDE, /* a number that may use all 64 bits */
+    FIELD_DURATION,
     FIELD_TIME,   /* in a column, differences from the frame's base time on */
     FIELD_CREDIT, /* in a column, differences from zero on */
     FIELD_TEXT,
@@ -47,6 +47,11 @@ extern const struct record_schema trace_schema[TRACE_TYPES];
 
 static inline bool is_event(enum trace_type type) {
     return type >= TRACE_SAMPLE;
+}
+
+/* In a batch's arrays, these count in the batch's `unit` of nanoseconds. */
+static inline bool has_unit(const struct field *field) {
+    return field->form == FIELD_DURATION || field->form == FIELD_TIME || field->form == FIELD_CREDIT;
 }
 
 #define FIELD_IN(fields, field, type) (*(type *)((char *)(fields) + (field)->offset))

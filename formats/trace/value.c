@@ -70,8 +70,8 @@ enum extent value_extent(const char *bytes, size_t available, size_t *size) {
 }
 
 bool value_is_text(const msgpack_object *value, const char *text) {
-    return value->type == MSGPACK_OBJECT_STR && value->via.str.size == strlen(text) &&
-           !memcmp(value->via.str.ptr, text, value->via.str.size);
+    return value->type == MSGPACK_OBJECT_STR && value->via.str.size && *value->via.str.ptr == *text &&
+           value->via.str.size == strlen(text) && !memcmp(value->via.str.ptr, text, value->via.str.size);
 }
 
 const msgpack_object *value_member(const msgpack_object *map, const char *key) {

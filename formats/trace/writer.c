@@ -101,8 +101,16 @@ static int64_t cell(struct rows rows, size_t row, const struct field *field) {
     return FIELD_IN(rows.first + row * rows.size, field, int64_t);
 }
 
+/* Microseconds take fewer bytes, and lose nothing if every time in the batch is a whole number of them. */
+static int64_t unit_for(const struct record_schema *schema, struct rows rows, int64_t base_time) {
+    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count; field++)
+        for (size_t row = 0; has_unit(field) && row < rows.count; row++)
+            if (cell(rows, row, field) % MICROSECOND) return 1;
+    return base_time % MICROSECOND ? 1 : MICROSECOND;
+}
+
 static void pack_column(msgpack_packer *packer, struct rows rows, const struct field *field,
-                        int64_t base_time) {
+                        int64_t base_time, int64_t unit) {
     size_t alike = 1;
     while (alike < rows.count && cell(rows, alike, field) == cell(rows, 0, field)) alike++;
     if (alike == rows.count && field->form != FIELD_TIME) {
@@ -112,7 +120,8 @@ static void pack_column(msgpack_packer *packer, struct rows rows, const struct f
     int64_t previous = field->form == FIELD_TIME ? base_time : 0;
     msgpack_pack_array(packer, rows.count);
     for (size_t row = 0; row < rows.count; row++) {
-        msgpack_pack_int64(packer, cell(rows, row, field) - previous);
+        int64_t value = cell(rows, row, field) - previous;
+        msgpack_pack_int64(packer, unit > 1 && has_unit(field) ? value / MICROSECOND : value);
         if (field->form == FIELD_TIME || field->form == FIELD_CREDIT) previous = cell(rows, row, field);
     }
 }
@@ -123,28 +132,34 @@ static void pack_batch(msgpack_packer *packer, const struct record_schema *schem
     for (size_t done = 0; done < count; done += TRACE_MAX_BATCH_EVENTS) {
         struct rows rows = {events->items + done * schema->size, MIN(count - done, TRACE_MAX_BATCH_EVENTS),
                             schema->size};
-        msgpack_pack_map(packer, 1 + schema->field_count);
+        int64_t unit = unit_for(schema, rows, base_time);
+        msgpack_pack_map(packer, 2 + schema->field_count);
         pack_text(packer, "type");
         pack_text(packer, schema->name);
+        pack_text(packer, "unit");
+        msgpack_pack_int64(packer, unit);
         for (size_t i = 0; i < schema->field_count; i++) {
             pack_text(packer, schema->fields[i].name);
-            pack_column(packer, rows, &schema->fields[i], base_time);
+            pack_column(packer, rows, &schema->fields[i], base_time, unit);
         }
     }
 }
 
 void trace_write(struct trace_writer *writer, const struct trace_record *record) {
-    if (!is_event(record->type)) {
+    if (is_event(record->type))
+        trace_write_event(writer, record->type, &record->sample);
+    else
         pack_plain(&(msgpack_packer){&writer->plain, append_packed}, record);
-        return;
-    }
-    const struct record_schema *schema = &trace_schema[record->type];
-    struct batch_key key = {record->type, FIELD_IN(record->fields, &schema->fields[0], int64_t)};
+}
+
+void trace_write_event(struct trace_writer *writer, enum trace_type type, const void *event) {
+    const struct record_schema *schema = &trace_schema[type];
+    struct batch_key key = {type, FIELD_IN(event, &schema->fields[0], int64_t)};
     if (!writer->last_batch || key.type != writer->last_key.type || key.thread != writer->last_key.thread) {
         writer->last_key = key;
         writer->last_batch = intern(&writer->batch_keys, &key, sizeof key);
     }
-    bytes_append(vec_at(&writer->batches, writer->last_batch - 1), &record->sample, schema->size);
+    bytes_append(vec_at(&writer->batches, writer->last_batch - 1), event, schema->size);
     writer->event_bytes += schema->size;
 }
 

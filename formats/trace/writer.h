@@ -14,6 +14,8 @@ void trace_writer_destroy(struct trace_writer *writer);
  * type. */
 void trace_write(struct trace_writer *writer, const struct trace_record *record);
 
+void trace_write_event(struct trace_writer *writer, enum trace_type type, const void *event);
+
 #define TRACE_WRITE(writer, TYPE, name, ...)                                                                 \
     trace_write(writer, &(struct trace_record){.type = TRACE_##TYPE, .name = {__VA_ARGS__}})
 

@@ -8,6 +8,7 @@
 #include "record/agent/ring.h"
 #include "record/agent/signals.h"
 #include "record/agent/sync.h"
+#include "record/agent/visit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@ static pthread_key_t exit_hook;
 static void on_thread_exit(void *unused) {
     (void)unused;
     if (this_thread) thread_leave(this_thread); /* it may have been cancelled in the agent */
+    if (this_thread) visit_breakpoints(this_thread);
     sync_exit((uintptr_t)on_thread_exit,
               (struct shm_stamp *[]){stamp_for(KEY_THREAD, (uint64_t)pthread_self()), NULL});
 }
@@ -54,7 +56,7 @@ static void in_forked_child(void) {
     this_thread = NULL;
     if (LOAD(stood_down)) return;
     int64_t cpu_time = host_cpu_time();
-    timers_after_fork();
+    perf_fds_after_fork();
     mappings_after_fork();
     if (!parent || host_is_closed()) return;
     struct stack_range stack = parent->stack;
@@ -116,12 +118,11 @@ static bool is_ignored(void) {
     for (; *glob; glob += strlen(glob) + 1)
         if (!fnmatch(glob, program_invocation_short_name, 0) || !fnmatch(glob, program_invocation_name, 0))
             return false;
-    return glob != shm->process_globs;
+    return true;
 }
 
 static void join_recording(void) {
     int64_t cpu_time = host_cpu_time();
-    real_resolve_all();
     struct shm *mapped = map_shared_memory();
     environment_hide_added();
     if (!mapped) return;
@@ -137,10 +138,11 @@ static void join_recording(void) {
     signals_take_over();
 
     int32_t pid = (int32_t)raw_syscall(SYS_getpid), parent = (int32_t)raw_syscall(SYS_getppid);
-    process_ignored = is_ignored();
+    process_ignored = settings.process_glob_count && is_ignored();
     release_earlier_rings(pid);
     /* The command's own modules are announced at once, so that its first samples have whole stacks. */
     if (parent == settings.recorder_pid) mappings_scan();
+    if (settings.has_progress) breakpoints_await_search();
     struct thread *thread = thread_reserve(inherited_credit(pid, parent));
     if (thread) begin_thread(thread, main_stack(), (uintptr_t)join_recording, cpu_time);
 }
@@ -171,6 +173,7 @@ __attribute__((constructor)) static void on_load(void) {
 /* Its parent, a reader of its pipes, or a handler of SIGCHLD may be waiting for this. */
 __attribute__((destructor)) void attach_end_process(void) {
     if (!this_thread || LOAD(stood_down)) return;
+    if (!this_thread->lent) visit_breakpoints(this_thread);
     struct shm_stamp *parents = stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid));
     sync_exit((uintptr_t)attach_end_process,
               (struct shm_stamp *[]){parents, stamp_for(KEY_HANG_UP, 0), stamp_for(KEY_SIGNAL, 0), NULL});

@@ -12,7 +12,7 @@ void lock_meet(const struct wrapper_frame *caller, struct shm_stamp *stamp, bool
 static inline void lock_touch(const struct wrapper_frame *caller, const volatile void *lock, bool releasing) {
     struct thread *thread = this_thread;
     if (!thread) return;
-    struct shm_stamp *stamp = stamp_for(KEY_ADDRESS, (uintptr_t)lock);
+    struct shm_stamp *stamp = stamp_at(lock);
     if (LOAD(stamp->waiters) || LOAD(stamp->contended_until) > thread->sampled_at ||
         credit_in_debt(&thread->account))
         lock_meet(caller, stamp, releasing);

@@ -23,7 +23,7 @@ struct mapping_list {
 
 /* One is in use while a scan fills the other. */
 static struct mapping_list lists[2];
-static _Atomic unsigned current;
+static _Atomic unsigned layout; /* counts scans; the low bit says which */
 static atomic_bool scanning;
 static _Atomic int64_t next_scan;
 
@@ -95,18 +95,18 @@ void mappings_scan(void) {
     if (start < LOAD(next_scan) || atomic_exchange(&scanning, true)) return;
     long fd = raw_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
-        unsigned spare = !LOAD(current);
+        unsigned spare = !(LOAD(layout) & 1);
         lists[spare].count = 0;
         read_lines(&lists[spare], fd);
         raw_syscall(SYS_close, fd);
-        STORE(current, spare);
+        atomic_fetch_add(&layout, 1);
     }
     STORE(next_scan, start + (host_now() - start) * SCAN_COST_LIMIT);
     STORE(scanning, false);
 }
 
 void mappings_forget(void) {
-    STORE(lists[LOAD(current)].count, 0);
+    STORE(lists[LOAD(layout) & 1].count, 0);
     STORE(next_scan, 0);
 }
 
@@ -115,7 +115,7 @@ void mappings_after_fork(void) {
 }
 
 static bool find(uintptr_t pc, shm_address *address) {
-    const struct mapping_list *list = &lists[LOAD(current)];
+    const struct mapping_list *list = &lists[LOAD(layout) & 1];
     for (unsigned low = 0, high = LOAD(list->count); low < high;) {
         unsigned middle = (low + high) / 2;
         struct mapping mapping = list->mappings[middle];
@@ -135,4 +135,20 @@ bool mappings_locate(uintptr_t pc, shm_address *address) {
     if (find(pc, address)) return true;
     mappings_scan();
     return find(pc, address);
+}
+
+unsigned mappings_layout(void) {
+    return LOAD(layout);
+}
+
+uintptr_t mappings_find_code(const struct shm_file_identity *module, uint64_t offset) {
+    const struct mapping_list *list = &lists[LOAD(layout) & 1];
+    for (unsigned i = 0, count = LOAD(list->count); i < count; i++) {
+        struct mapping mapping = list->mappings[i];
+        uint64_t into = offset - shm_address_offset(mapping.address);
+        if (mapping.address && into < mapping.end - mapping.start &&
+            !memcmp(&shm->modules[shm_address_module(mapping.address) - 1].identity, module, sizeof *module))
+            return mapping.start + into;
+    }
+    return 0;
 }

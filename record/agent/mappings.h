@@ -14,4 +14,10 @@ void mappings_scan(void);
 void mappings_forget(void);
 void mappings_after_fork(void);
 
+/* Changes whenever the list of mappings may have. */
+unsigned mappings_layout(void);
+
+/* Where this offset in a module's file is in this process, or 0. */
+uintptr_t mappings_find_code(const struct shm_file_identity *module, uint64_t offset);
+
 #endif

@@ -25,6 +25,8 @@ void *real_resolve(struct real_function *function) {
 }
 
 void real_resolve_all(void) {
+    static atomic_bool done;
+    if (done || atomic_exchange(&done, true)) return;
     for (struct real_function *function = first_function; function < functions_end; function++)
         if (!function->address) real_resolve(function);
 }

@@ -13,7 +13,9 @@ struct real_function {
 
 void *real_resolve(struct real_function *function);
 
-/* Resolves them all, so that none is first needed in a signal handler. */
+/* Call before the process gets a second thread or a signal handler, where taking the loader's lock could
+ * deadlock. Until then each is resolved when it is first needed, which spares short processes most of them.
+ */
 void real_resolve_all(void);
 
 /* Declares, at file scope, that this file wraps `function`. REAL(function) is then its next definition. */

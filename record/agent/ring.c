@@ -29,18 +29,31 @@ void ring_release(int ring) {
     STORE(shm->rings[ring].owner, 0);
 }
 
-bool ring_send(int number, const struct shm_event *event) {
+static void copy_in(int number, const void *bytes, size_t size) {
     struct shm_ring *ring = &shm->rings[number];
-    bool reserved = event->type == SHM_THREAD_START || event->type == SHM_THREAD_END;
-    if (room(ring) < event->size + (reserved                    ? 0U
-                                    : event->type == SHM_SAMPLE ? RESERVED_BYTES
-                                                                : SAMPLE_BYTES))
-        return false;
-
     uint64_t written = LOAD(ring->written);
-    for (unsigned at = 0; at < event->size; at += sizeof(uint64_t))
-        memcpy(&shm->ring_bytes[number][(written + at) % SHM_RING_BYTES], (const char *)event + at,
-               sizeof(uint64_t));
-    STORE(ring->written, written + event->size);
+    for (unsigned at = 0; at < size; at += sizeof(uint32_t))
+        memcpy(&shm->ring_bytes[number][(written + at) % SHM_RING_BYTES & ~(sizeof(uint32_t) - 1)],
+               (const char *)bytes + at, sizeof(uint32_t));
+    STORE(ring->written, written + size);
+}
+
+bool ring_send(int number, const struct shm_event *event) {
+    bool is_always_sent = event->type <= SHM_THREAD_END || event->type == SHM_SWITCH;
+    /* A visit has asked already, and must not be lost between one that it may repeat and one that repeats it.
+     */
+    if (!is_always_sent && event->type != SHM_VISIT && LOAD(shm->paused)) return true;
+    unsigned kept = is_always_sent && event->type != SHM_THREAD_NAME ? 0
+                    : event->type == SHM_SAMPLE                      ? RESERVED_BYTES
+                                                                     : SAMPLE_BYTES;
+    if (room(&shm->rings[number]) < event->size + kept) return false;
+    copy_in(number, event, event->size);
+    return true;
+}
+
+bool ring_send_repeat(int number, int64_t since_last) {
+    if (room(&shm->rings[number]) < SAMPLE_BYTES) return false;
+    shm_repeat repeat = (shm_repeat)since_last << SHM_REPEAT_SHIFT | SHM_REPEAT;
+    copy_in(number, &repeat, sizeof repeat);
     return true;
 }

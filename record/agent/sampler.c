@@ -1,10 +1,12 @@
 #include "record/agent/sampler.h"
 
+#include "record/agent/mappings.h"
 #include "record/agent/sync.h"
+#include "record/agent/visit.h"
 
 /* With less work than this between meetings, timing each one would change the program too much. */
 #define HURRIED_SEGMENT (2 * MICROSECOND)
-enum { PROBE_EVERY = 16 };
+enum { PROBE_EVERY = 16, RESCAN_EVERY = 32 };
 
 /* A recorder that is stopped, or stuck in a write, must not leave its experiment running. */
 static void watch_recorder(int64_t now) {
@@ -60,6 +62,9 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
         if (credit_in_debt(&thread->account)) now = credit_pay(&thread->account, CAUSE_SAMPLE, host_now());
     }
     thread_send_sample(thread, sample, now);
+    /* A library that is never sampled would otherwise never be searched, nor a closed breakpoint noticed. */
+    if (settings.has_progress && thread->samples % RESCAN_EVERY == 0) mappings_scan();
+    thread_set_breakpoints(thread);
 
     thread->hurried = thread->meetings * HURRIED_SEGMENT > sample->sample.cpu;
     thread->meetings = 0;
@@ -73,7 +78,11 @@ void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
     struct thread *thread = this_thread;
     if (!thread) return;
     if (host_is_closed()) {
-        if (!thread->busy) timers_stop(&thread->timers);
+        if (!thread->busy) thread_stop_signals(thread);
+        return;
+    }
+    if (breakpoints_sent(&thread->breakpoints, signal)) {
+        visit_breakpoints(thread);
         return;
     }
     int64_t start = host_now(), now = start;

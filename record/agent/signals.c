@@ -48,7 +48,7 @@ static void discard_pending(void) {
 /* The signal would have stayed pending, perhaps for sigwait or a signalfd. It is sent again and really
  * blocked, and this thread's samples stop, or the program would get those too. */
 static void hold_for_program(siginfo_t *info, ucontext_t *context) {
-    if (this_thread) timers_stop(&this_thread->timers);
+    if (this_thread) thread_stop_signals(this_thread);
     discard_pending();
     shm_obstruct(shm, OBSTACLE_SIGNAL, program_invocation_short_name);
     seems_blocked = false;

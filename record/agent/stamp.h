@@ -22,7 +22,10 @@ enum key_space {
 
 /* NULL without a recorder. */
 static inline struct shm_stamp *stamp_for(enum key_space space, uint64_t name) {
-    return shm ? &shm->stamps[(scramble((uint64_t)space << 56 ^ name) >> 40) % SHM_STAMPS] : NULL;
+    if (!shm) return NULL;
+    uint64_t hash = scramble((uint64_t)space << 56 ^ name) >> 40;
+    bool is_of_process = space >= KEY_SPAWN && space <= KEY_HANG_UP;
+    return is_of_process ? &shm->process_stamps[hash % SHM_PROCESS_STAMPS] : &shm->stamps[hash % SHM_STAMPS];
 }
 
 static inline struct shm_stamp *stamp_at(const volatile void *object) {

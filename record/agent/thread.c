@@ -43,7 +43,7 @@ struct thread *thread_reserve(int64_t credit) {
     memset(thread, 0, offsetof(struct thread, segments));
     thread->pid = pid;
     thread->account = (struct account){.credit = credit, .ring = ring};
-    thread->timers.perf_fd = thread->timers.timer = -1;
+    thread->timers.perf.number = thread->timers.timer = -1;
     STORE(threads[ring], thread);
     return thread;
 }
@@ -83,6 +83,16 @@ void thread_report_name(struct thread *thread) {
     report(thread, SHM_THREAD_NAME, SHM_SAMPLER_NONE);
 }
 
+void thread_set_breakpoints(struct thread *thread) {
+    if (settings.has_progress && !breakpoints_update(&thread->breakpoints, thread->account.tid))
+        shm_obstruct(shm, OBSTACLE_NO_BREAKPOINT, program_invocation_short_name);
+}
+
+void thread_stop_signals(struct thread *thread) {
+    timers_stop(&thread->timers);
+    breakpoints_remove(&thread->breakpoints);
+}
+
 void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t site, int64_t cpu_time) {
     thread->busy = UINTPTR_MAX;
     this_thread = thread;
@@ -92,6 +102,7 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
     enum shm_sampler sampler = timers_open(&thread->timers, thread->account.tid);
     if (sampler == SHM_SAMPLER_NONE) shm_obstruct(shm, OBSTACLE_NO_TIMER, program_invocation_short_name);
     report(thread, SHM_THREAD_START, sampler);
+    thread_set_breakpoints(thread);
 
     work_start(&thread->account.clock, thread->account.tid);
     thread->sampled_at = host_now();
@@ -127,7 +138,7 @@ void thread_stop_all(void) {
         struct thread *thread = LOAD(threads[ring]);
         if (!thread || thread->pid != pid) continue;
         while (thread != this_thread && thread->busy && waits++ < MOST_WAITS) host_sleep(MILLISECOND);
-        timers_stop(&thread->timers);
+        thread_stop_signals(thread);
     }
     host_sleep(MILLISECOND); /* for signals that are already on their way */
 }
@@ -136,7 +147,7 @@ void thread_end(void) {
     struct thread *thread = this_thread;
     if (!thread || thread->busy || LOAD(stood_down) || !thread_take_back(thread)) return;
     thread->busy = UINTPTR_MAX;
-    timers_stop(&thread->timers);
+    thread_stop_signals(thread);
     thread_stop_awaiting(thread);
     signal_stack_remove();
     /* A sample with no weight and no stack, so that the work of short threads is counted too. */

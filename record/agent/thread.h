@@ -2,6 +2,7 @@
 #ifndef RECORD_AGENT_THREAD_H
 #define RECORD_AGENT_THREAD_H
 
+#include "record/agent/breakpoints.h"
 #include "record/agent/segment.h"
 #include "record/agent/spin.h"
 #include "record/agent/timers.h"
@@ -42,6 +43,8 @@ struct thread {
     struct shm_stamp *awaited_lock; /* among whose waiters it is counted */
     struct wait described_wait;     /* between CORK_WAIT_BEGIN and CORK_WAIT_END */
     struct spin_watch spin;
+    struct shm_value_event last_visit; /* that was sent */
+    struct breakpoints breakpoints;
 
     int32_t pid;
     struct thread_launch launch;
@@ -106,6 +109,12 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
 
 /* Stops sampling the calling thread, and gives its state up. */
 void thread_end(void);
+
+/* Brings the thread's breakpoints up to date with the code that is loaded. */
+void thread_set_breakpoints(struct thread *thread);
+
+/* Stops its timers, and removes its breakpoints. */
+void thread_stop_signals(struct thread *thread);
 
 /* Stops sampling every thread of this process, once each has left the agent. */
 void thread_stop_all(void);

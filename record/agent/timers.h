@@ -6,17 +6,14 @@
 #ifndef RECORD_AGENT_TIMERS_H
 #define RECORD_AGENT_TIMERS_H
 
-#include "record/agent/host.h"
-
-#include <signal.h>
-
-/* Ignored by default, so one that is still pending at an exec, or after a handler is reset, does no harm. */
-#define SAMPLE_SIGNAL SIGURG
+#include "record/agent/perf_fd.h"
 
 struct timers {
-    _Atomic int perf_fd, timer; /* or -1; another thread may stop them */
-    uint64_t perf_id, random;
-    bool is_suspended;
+    struct perf_fd perf;
+    _Atomic int timer; /* or -1; another thread may stop it */
+    uint64_t random;
+    bool is_suspended, is_coasting; /* coasting: the last period is being used again */
+    unsigned samples;
     int64_t armed_at, armed_for;
     int64_t sample_cost; /* a running mean of what a sample adds to its period, and so to the target's time */
     int64_t after_probe; /* if the next signal is only a probe: how long from that to the sample */
@@ -29,12 +26,6 @@ enum shm_sampler timers_open(struct timers *timers, int32_t tid);
 void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
 void timers_suspend(struct timers *timers, bool suspended);
-
-/* Whether the descriptor is one of the agent's. */
-bool timers_own(int fd);
-
-/* In the child of a fork, closes the descriptors that belong to the parent's threads. */
-void timers_after_fork(void);
 
 bool timers_sent(const siginfo_t *signal);
 

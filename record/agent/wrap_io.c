@@ -94,7 +94,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
 /* Closing wakes the other end, but most descriptors that are closed have none, and are not worth asking
  * about. */
 EXPORT int close(int fd) {
-    if (timers_own(fd)) return REAL(close)(-1); /* as far as the program knows, it is not open */
+    if (perf_fds_include(fd)) return REAL(close)(-1); /* as far as the program knows, it is not open */
     if (this_thread && channel_may_hang_up(fd)) sync_wake(CALLER, stamp_for(KEY_HANG_UP, 0));
     channel_forget(fd);
     return REAL(close)(fd);
@@ -108,7 +108,7 @@ EXPORT int close(int fd) {
         va_start(list, command);                                                                             \
         void *argument = va_arg(list, void *);                                                               \
         va_end(list);                                                                                        \
-        return REAL(name)(timers_own(fd) ? -1 : fd, command, argument);                                      \
+        return REAL(name)(perf_fds_include(fd) ? -1 : fd, command, argument);                                \
     }
 
 WRAP_FCNTL(fcntl)

@@ -16,7 +16,7 @@ WRAPS(mtx_trylock);
 extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak, visibility("default")));
 
 /* Trying a robust mutex, or one with a priority protocol, does not always do what locking it would. */
-static int try_mutex(pthread_mutex_t *lock) {
+static inline int try_mutex(pthread_mutex_t *lock) {
     enum { ROBUST = 16, INHERITS_PRIORITY = 32, PROTECTS_PRIORITY = 64 };
     bool is_plain = !(lock->__data.__kind & (ROBUST | INHERITS_PRIORITY | PROTECTS_PRIORITY));
     return is_plain ? REAL(pthread_mutex_trylock)(lock) : EBUSY;

@@ -14,7 +14,12 @@ WRAPS(sigaltstack);
 WRAPS(sigprocmask);
 WRAPS(pthread_sigmask);
 
+static void before_handler(sighandler_t handler) {
+    if (handler != SIG_DFL && handler != SIG_IGN) real_resolve_all();
+}
+
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    if (action) before_handler(action->sa_handler);
     if (signals_share(number)) {
         signals_swap_action(action, old);
         return 0;
@@ -26,6 +31,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 #define WRAP_SIGNAL(name, flags)                                                                             \
     WRAPS(name);                                                                                             \
     EXPORT sighandler_t name(int number, sighandler_t handler) {                                             \
+        before_handler(handler);                                                                             \
         if (!signals_share(number) || handler == SIG_ERR) return REAL(name)(number, handler);                \
         struct sigaction old;                                                                                \
         signals_swap_action(&(struct sigaction){.sa_handler = handler, .sa_flags = (int)(flags)}, &old);     \

@@ -41,6 +41,7 @@ static size_t stack_size(const pthread_attr_t *attributes) {
 }
 
 static struct thread *reserve_child(const struct wrapper_frame *caller, struct thread_launch launch) {
+    real_resolve_all();
     if (!attach()) return NULL;
     sync_wake(caller, NULL);
     struct thread *child = thread_reserve(this_thread ? this_thread->account.credit : LOAD(shm->top_credit));

@@ -67,3 +67,16 @@ uint32_t catalog_owner(const struct catalog *catalog, uint32_t location) {
         location = catalog_location(catalog, location)->inlined_into;
     return location;
 }
+
+static bool ends_with_word(const char *name, size_t size, const char *wanted) {
+    size_t before = size - MIN(strlen(wanted), size);
+    return (!before || name[before - 1] == ':') && size - before == strlen(wanted) &&
+           !strncmp(name + before, wanted, size - before);
+}
+
+bool function_name_matches(const char *wanted, const char *name) {
+    size_t size = strlen(name), bare = size;
+    for (int depth = 0; bare && (depth || bare == size) && name[size - 1] == '>'; bare--)
+        depth += (name[bare - 1] == '>') - (name[bare - 1] == '<');
+    return ends_with_word(name, size, wanted) || ends_with_word(name, bare, wanted);
+}

@@ -201,3 +201,7 @@ uint32_t code_map_stack(struct code_map *map, const shm_address *addresses, size
     while (depth) stack = catalog_add_stack(map->catalog, stack, location_at(map, addresses[--depth]));
     return stack;
 }
+
+struct module *code_map_module(struct code_map *map, uint32_t number) {
+    return module_numbered(map, number)->module;
+}

@@ -21,4 +21,7 @@ bool code_map_work_ahead(struct code_map *map);
 /* The catalog's stack for these addresses, which come innermost first. */
 uint32_t code_map_stack(struct code_map *map, const shm_address *addresses, size_t depth);
 
+/* By the number that an agent listed it under. */
+struct module *code_map_module(struct code_map *map, uint32_t number);
+
 #endif

@@ -170,9 +170,7 @@ uint32_t module_location_at(struct module *module, uint64_t offset, uint64_t *un
         *until = offset + run;
         return location_from_symbol(module, NULL);
     }
-    if (!module->has_symbols) symbols_load(&module->symbols, module->handle);
-    module->has_symbols = true;
-
+    module_symbols(module);
     uint32_t location = location_from_dwarf(module, address, &unit_until);
     if (!location)
         location = location_from_symbol(module, symbols_find(&module->symbols, address, &symbol_until));
@@ -195,6 +193,28 @@ struct shm_unwind_row module_rule_at(struct module *module, uint64_t offset, uin
     }
     *until = offset + run;
     return row;
+}
+
+bool module_offset_of(const struct module *module, uint64_t address, uint64_t *offset) {
+    vec_each (segment, &module->segments) {
+        *offset = segment->offset + address - segment->address;
+        if (address - segment->address < segment->size) return true;
+    }
+    return false;
+}
+
+uint64_t module_bias(const struct module *module) {
+    return module->source.bias;
+}
+
+const symbol_vec *module_symbols(struct module *module) {
+    if (!module->has_symbols && module->handle) symbols_load(&module->symbols, module->handle);
+    module->has_symbols = true;
+    return &module->symbols;
+}
+
+const struct catalog *module_catalog(const struct module *module) {
+    return module->source.catalog;
 }
 
 Elf *module_elf(const struct module *module) {

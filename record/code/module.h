@@ -5,6 +5,7 @@
 #define RECORD_CODE_MODULE_H
 
 #include "record/code/catalog.h"
+#include "record/code/symbols.h"
 #include "record/shm.h"
 
 #include <elfutils/libdwfl.h>
@@ -22,6 +23,13 @@ uint64_t module_code_end(const struct module *module);
 /* Both set *until to the offset where the answer stops holding. */
 uint32_t module_location_at(struct module *module, uint64_t offset, uint64_t *until);
 struct shm_unwind_row module_rule_at(struct module *module, uint64_t offset, uint64_t *until);
+
+/* An address is a symbol's, or one from the DWARF plus the bias. Returns false if no code is there. */
+bool module_offset_of(const struct module *module, uint64_t address, uint64_t *offset);
+uint64_t module_bias(const struct module *module);
+
+const symbol_vec *module_symbols(struct module *module);
+const struct catalog *module_catalog(const struct module *module);
 
 /* Each may be NULL. */
 Elf *module_elf(const struct module *module);

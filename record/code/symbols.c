@@ -15,9 +15,11 @@ void symbols_load(symbol_vec *symbols, Dwfl_Module *module) {
         GElf_Sym symbol;
         GElf_Addr address;
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
-        if (name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+        int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
+        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && *name && symbol.st_shndx != SHN_UNDEF &&
             symbol.st_size)
-            vec_push(symbols, (struct symbol){address, address + symbol.st_size, name});
+            vec_push(symbols,
+                     (struct symbol){address, address + symbol.st_size, name, type == STT_GNU_IFUNC});
     }
     vec_sort(symbols, by_address);
 }

@@ -9,6 +9,7 @@
 struct symbol {
     uint64_t start, end;
     const char *name; /* lives as long as the module */
+    bool is_resolver; /* it only chooses the code that calls go to */
 };
 
 typedef VEC(struct symbol) symbol_vec;

@@ -12,6 +12,8 @@
  *   CORK_WAIT_BEGIN(object), CORK_WAIT_END(object)       around the code that waits for it
  *   CORK_WAKE(object)                                    just before the store that lets a waiter go
  *
+ * With cork-record --paused, only what runs between CORK_RECORD_START() and CORK_RECORD_STOP() is recorded.
+ *
  * Marks with the same name are one point. There is nothing to link. Without cork-record a mark costs one
  * branch, and with -DCORK_DISABLE, or off Linux, nothing. Arguments are evaluated once in every case.
  *
@@ -29,7 +31,9 @@ enum {
     CORK_END_ID_ = 4,
     CORK_WAIT_BEGIN_ = 5,
     CORK_WAIT_END_ = 6,
-    CORK_WAKE_ = 7
+    CORK_WAKE_ = 7,
+    CORK_RECORD_START_ = 8,
+    CORK_RECORD_STOP_ = 9
 };
 
 #if defined(CORK_DISABLE) || !defined(__linux__) || !defined(__GNUC__)
@@ -81,5 +85,7 @@ __attribute__((constructor(101))) static void cork_connect_(void) {
 #define CORK_WAIT_BEGIN(object) CORK_MARK_(CORK_WAIT_BEGIN_, object, 0)
 #define CORK_WAIT_END(object) CORK_MARK_(CORK_WAIT_END_, object, 0)
 #define CORK_WAKE(object) CORK_MARK_(CORK_WAKE_, object, 0)
+#define CORK_RECORD_START() CORK_MARK_(CORK_RECORD_START_, "", 0)
+#define CORK_RECORD_STOP() CORK_MARK_(CORK_RECORD_STOP_, "", 0)
 
 #endif

@@ -21,7 +21,7 @@ static void copy_record(void *redactor, const struct trace_record *record, const
 static void render(const struct report *report) {
     struct error error;
     advice_print(nowhere, report, (struct advice_style){80, 0, false});
-    tables_write(".", report, &error);
+    if (report->experiments) tables_write(".", report, &error);
     struct chart chart = {
         .name = "chart", .report = report, .section = report->sections.items, .script = nowhere};
     vec_each (finding, &chart.section->findings)
@@ -45,7 +45,7 @@ static void analyse(const void *bytes, size_t size) {
     /* Nearly spent, so that running out is tried often, and no input takes long. */
     budget.input_bytes = 0;
     budget.steps = BUDGET_STEPS - BUDGET_STEPS / 200;
-    if (replay(stream, &profile, (struct onlooker){copy_record, &redactor}, &damage, &error) &&
+    if (replay(stream, &profile, (struct onlooker){copy_record, &redactor, size % 2}, &damage, &error) &&
         report_init(&report, &profile, NULL, &error))
         render(&report);
     redactor_close(&redactor, true, &error);

@@ -13,6 +13,8 @@ int main(void) {
     CORK_END(name);
     CORK_BEGIN_ID(name, count++);
     CORK_WAIT_BEGIN(&count);
+    CORK_RECORD_START();
+    CORK_RECORD_STOP();
     CORK_WAKE(&count);
     CORK_WAIT_END(&count);
     CORK_END_ID(name, 3);

@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
     MUST(argc == 3);
     get_company();
     work(600);
-    SHOW(truncate(getenv("CORK_SHM"), 0));
+    SHOW(truncate(getenv("CORK_SHM") ?: "", 0));
     scribble((unsigned)strtol(argv[1], NULL, 10), (size_t)strtol(argv[2], NULL, 10));
     work(200);
     return 4;

@@ -1,7 +1,7 @@
-"""Run real software and the guests under cork-record, with options drawn at random, and compare each with itself alone.
+"""Run real software and the guests under cork-record, with options drawn at random.
 
-Each real program runs under both samplers first. A run fails if it hangs, if its output or status changes, or if
-its trace is not whole.
+Each real program runs under both samplers first. A run fails if it hangs, if its output or status is not
+what it is alone, or if its trace is not whole.
 """
 import argparse
 import os
@@ -16,10 +16,17 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 TIMEOUT_S = 180
-NEEDED = {"git": "git", "sqlite3": "sqlite3", "node": "nodejs", "java": "default-jdk-headless", "go": "golang-go",
-          "xz": "xz-utils"}
+NEEDED = {
+    "git": "git",
+    "sqlite3": "sqlite3",
+    "node": "nodejs",
+    "java": "default-jdk-headless",
+    "go": "golang-go",
+    "xz": "xz-utils"
+}
 OPTIONS = [["--sampler=perf", "--sampler=timer"], ["", "--speedups=100", "--speedups=50"],
-           ["", "", "--interval=0.1", "--interval=5"], ["", "", "", "--kinds=waits,functions", "--max-size=0.02"]]
+           ["", "", "--interval=0.1", "--interval=5"],
+           ["", "", "", "--kinds=waits,functions", "--max-size=0.02", "--progress=getpid"]]
 
 
 class Run(NamedTuple):
@@ -28,8 +35,12 @@ class Run(NamedTuple):
 
 
 def outcome(command: list[str], folder: Path) -> tuple[int, bytes]:
-    with subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(command,
+                          cwd=folder,
+                          stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE,
+                          start_new_session=True) as process:
         try:
             out, err = process.communicate(timeout=TIMEOUT_S)
         except subprocess.TimeoutExpired:
@@ -47,12 +58,16 @@ def fresh(folder: Path) -> Path:
 
 def passes(run: Run, alone: tuple[int, bytes], tools: Path, folder: Path) -> bool:
     trace = str(fresh(folder) / "trace.zst")
-    seen = outcome([str(tools / "cork-record"), "-q", "-o", trace, *run.options, "--", *run.command], fresh(folder / "in"))
+    seen = outcome([str(tools / "cork-record"), "-q", "-o", trace, *run.options, "--", *run.command],
+                   fresh(folder / "in"))
     checked = outcome([str(tools / "cork-analyze"), "--check", trace], folder)
     if seen == alone and checked[0] == 0:
         shutil.rmtree(folder)
         return True
-    print(f"FAILED in {folder}: {run}\n  alone: {alone!r:.600}\n  recorded: {seen!r:.600}\n  check: {checked!r}", flush=True)
+    print(
+        f"FAILED in {folder}: {run}\n"
+        f"  alone: {alone!r:.600}\n  recorded: {seen!r:.600}\n  check: {checked!r}",
+        flush=True)
     return False
 
 
@@ -75,12 +90,18 @@ def main() -> int:
         sys.exit(f"These fail even alone: {[(name, alone[name]) for name in broken]}")
 
     runs = [Run(command, [sampler]) for command in software for sampler in OPTIONS[0]]
-    weights = [0.2 if command in software or command[0].endswith("short_threads") else 1 for command in commands]
-    runs += [Run(command, [option for choices in OPTIONS if (option := chance.choice(choices))])
-             for command in chance.choices(commands, weights, k=max(args.runs - len(runs), 0))]
+    weights = [
+        0.2 if command in software or command[0].endswith("short_threads") else 1 for command in commands
+    ]
+    runs += [
+        Run(command, [option for choices in OPTIONS if (option := chance.choice(choices))])
+        for command in chance.choices(commands, weights, k=max(args.runs - len(runs), 0))
+    ]
     with ThreadPoolExecutor(args.jobs) as pool:
-        passed = sum(pool.map(lambda n: passes(runs[n], alone[runs[n].command[-1]], build / "bin", build / "soak" / str(n)),
-                              range(len(runs))))
+        passed = sum(
+            pool.map(
+                lambda n: passes(runs[n], alone[runs[n].command[-1]], build / "bin", build / "soak" / str(n)),
+                range(len(runs))))
     print(f"{passed} of {len(runs)} runs behaved as they do alone")
     return passed != len(runs)
 

@@ -136,6 +136,27 @@ TEST(a_functions_time_is_that_of_all_its_lines) {
     assert_near(TARGET("time_pct", "target=func:work kind=function"), 90 + 40 + 58 + 20, 0);
 }
 
+TEST(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs) {
+    struct synthetic trace = {.lines = lines, .line_count = COUNT_OF(lines)};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 12; i++) synthetic_experiment(&trace, 2, 50);
+    synthetic_end(&trace);
+    const char *report = sh_ok("cork-analyze t.zst");
+    assert_has(report, "12 experiments (1.00× as long)");
+    /* Four experiments on each of the two untried lines that might gain more, at 0.2 s each. */
+    assert_has(report, "Record about 2 s more");
+
+    write_usual((struct synthetic){0});
+    assert_lacks(sh_ok("cork-analyze t.zst"), "not settled");
+}
+
+TEST(long_work_shows_a_progress_bar_on_a_terminal_only) {
+    write_usual((struct synthetic){0});
+    sh_ok("echo '(sleep 2; cat t.zst) | cork-analyze -' > slow");
+    assert_has(sh_ok("TERM=xterm $PYTHON -c 'import pty; pty.spawn([\"sh\", \"slow\"])'"), "\rreplaying");
+    assert_lacks(sh("sh slow").err, "replaying");
+}
+
 TEST(with_no_marks_cpu_work_is_the_point) {
     write_usual((struct synthetic){.has_no_marks = true});
     assert_has(sh_ok("cork-analyze t.zst --csv out"), "No progress visits");

@@ -35,9 +35,10 @@ def analyse(trace: bytes) -> Analysis:
         return Analysis(1, "", done.stderr.decode(), set(), 0, {})
     used = [row for row in table("experiments") if row["complete"] == "1"]
     return Analysis(0, done.stdout.decode(), done.stderr.decode(),
-                    {tuple(cell for name, cell in row.items() if name != "experiment") for row in used},
-                    sum(row["mean_latency_ms"] != "" for row in used),
-                    {row["target"]: float(row["time_pct"] or "nan") for row in table("targets")})
+                    {tuple(cell for name, cell in row.items() if name != "experiment")
+                     for row in used}, sum(row["mean_latency_ms"] != "" for row in used),
+                    {row["target"]: float(row["time_pct"] or "nan")
+                     for row in table("targets")})
 
 
 def check_honest(whole: Analysis, damaged: Analysis, what: str) -> None:
@@ -49,13 +50,14 @@ def check_little_lost(whole: Analysis, damaged: Analysis, what: str) -> None:
     assert len(damaged.slices) >= len(whole.slices) / 3, f"{what}: too much is lost"
     assert damaged.latency_slices >= whole.latency_slices / 3, f"{what}: latency is lost"
     hottest = max((target for target in whole.shares if ".c:" in target), key=whole.shares.__getitem__)
-    assert 0.5 < damaged.shares[hottest] / whole.shares[hottest] < 2, f"{what}: the share of {hottest} is wrong"
+    assert 0.5 < damaged.shares[hottest] / whole.shares[
+        hottest] < 2, f"{what}: the share of {hottest} is wrong"
 
 
 def cut_and_flip(trace: bytes, whole: Analysis, seed: int) -> None:
     chance = random.Random(seed)
     for _ in range(TRIES):
-        at = int(len(trace) * chance.random() ** 3)  # mostly early, where the definitions are
+        at = int(len(trace) * chance.random()**3)  # mostly early, where the definitions are
         cut = analyse(trace[:at])
         check_honest(whole, cut, f"cut at {at}")
         assert cut.warnings

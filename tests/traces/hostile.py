@@ -10,6 +10,7 @@ from pathlib import Path
 import msgpack
 
 MOST_SECONDS, MOST_BYTES = 5, 256 << 20
+BATCH = 16384
 Trace = Callable[[], Iterator[bytes]]
 CASES: list[tuple[Trace, str]] = []
 
@@ -24,7 +25,8 @@ def record(name: str, /, **fields: object) -> bytes:
 
 
 def frame(body: bytes, number: int = 0, **fields: int) -> bytes:
-    sealed = record("frame", **{"trace": "t", "number": number, "version": 1, "size": len(body), **fields}) + body
+    sealed = record("frame", trace="t", **{"number": number, "version": 1, "size": len(body), **fields})
+    sealed += body
     return sealed + b"\x82\xa4type\xa4seal\xa5crc32\xce" + zlib.crc32(sealed).to_bytes(4, "big")
 
 
@@ -52,6 +54,11 @@ def declared_length() -> Iterator[bytes]:
 
 
 @case("limits")
+def long_batch() -> Iterator[bytes]:
+    yield frame(record("sample", time=[0] * (BATCH + 1)))
+
+
+@case("limits")
 def long_string() -> Iterator[bytes]:
     yield frame(record("note", text="x" * 70000))
 
@@ -68,7 +75,7 @@ def newer_format() -> Iterator[bytes]:
 
 @case("limits")
 def endless_events() -> Iterator[bytes]:
-    batch = record("sample", time=[0] * 1000000, stack=1, weight_us=1)
+    batch = record("sample", time=[0] * BATCH, stack=1, weight_us=1) * 60
     return (frame(LINE + batch, number) for number in range(300))
 
 
@@ -79,7 +86,8 @@ def endless_records() -> Iterator[bytes]:
 
 @case("limits")
 def open_requests() -> Iterator[bytes]:
-    batch = record("point", id=1, name="p") + record("visit", time=[1] * 1000000, point=1, mark=1, count=1, flags=1)
+    batch = record("point", id=1,
+                   name="p") + record("visit", time=[1] * BATCH, point=1, mark=1, count=1, flags=1) * 60
     return (frame(batch, number) for number in range(50))
 
 
@@ -97,21 +105,23 @@ def points_in_every_slice() -> Iterator[bytes]:
 
 @case("")
 def long_names() -> Iterator[bytes]:
-    yield frame(record("file", id=1, path="x" * 65000) + b"".join(
-        record("location", id=n, file=1, line=n, in_scope=1) for n in range(1, 50000)))
+    yield frame(
+        record("file", id=1, path="x" * 65000) +
+        b"".join(record("location", id=n, file=1, line=n, in_scope=1) for n in range(1, 50000)))
 
 
 @case("")
 def deep_stacks() -> Iterator[bytes]:
     inlined = b"".join(record("location", id=n, function=1, inlined_into=n - 1) for n in range(2, 300))
     stacks = b"".join(record("stack", id=n, caller=n - 1, location=299) for n in range(2, 100000))
-    yield frame(LINE + inlined + stacks + record("sample", time=[1] * 99999, stack=list(range(1, 100000)), weight_us=1))
+    yield frame(LINE + inlined + stacks +
+                record("sample", time=[1] * BATCH, stack=list(range(2, BATCH + 2)), weight_us=1))
 
 
 @case("limits")
 def waits_on_many_samples() -> Iterator[bytes]:
-    samples = record("sample", thread=1, time=[0] * 300000, stack=1, weight_us=1)
-    yield frame(LINE + samples + record("wait", time=[1] * 300000, kind=2, duration=1 << 30, waker=1))
+    samples = record("sample", thread=1, time=[0] * BATCH, stack=1, weight_us=1) * 20
+    yield frame(LINE + samples + record("wait", time=[1] * BATCH, kind=2, duration=1 << 30, waker=1) * 20)
 
 
 @case("")
@@ -121,13 +131,19 @@ def many_curves() -> Iterator[bytes]:
     yield frame(points + record("target", id=1, name="a.c:1") + record("target", id=2, name="a.c:2"))
     for n in range(1, 401):
         start = n * 2000
-        yield frame(record("experiment", id=n, time=start, target=1 + n // 201, speedup_pct=1 + n % 100, slices=2)
-                    + record("slice", experiment=n, time=start, measure_from=start, measure_to=start + 999)
-                    + record("slice", experiment=n, time=start + 1000, speedup_pct=1, measure_from=start + 1000,
-                             measure_to=start + 1999)
-                    + record("experiment_end", id=n, time=start + 2000) + visits
-                    + record("visit", time=[1001] + [1] * 599, point=list(range(1, 201)) * 3, count=1),
-                    n, base_time=start, watermark=start)
+        yield frame(
+            record("experiment", id=n, time=start, target=1 + n // 201, speedup_pct=1 + n % 100, slices=2) +
+            record("slice", experiment=n, time=start, measure_from=start, measure_to=start + 999) +
+            record("slice",
+                   experiment=n,
+                   time=start + 1000,
+                   speedup_pct=1,
+                   measure_from=start + 1000,
+                   measure_to=start + 1999) + record("experiment_end", id=n, time=start + 2000) + visits +
+            record("visit", time=[1001] + [1] * 599, point=list(range(1, 201)) * 3, count=1),
+            n,
+            base_time=start,
+            watermark=start)
 
 
 @case("")
@@ -153,18 +169,27 @@ def false_zstd_frames() -> Iterator[bytes]:
 
 
 def try_case(trace: Trace, says: str) -> bool:
-    with open("hostile.zst", "wb") as file, subprocess.Popen(["zstd"], stdin=subprocess.PIPE, stdout=file) as zstd:
+    with open("hostile.zst", "wb") as file, subprocess.Popen(["zstd"], stdin=subprocess.PIPE,
+                                                             stdout=file) as zstd:
         assert zstd.stdin
         zstd.stdin.writelines(trace())
     # GNU time is a small process, so the peak is the analyzer's own and not this script's.
-    done = subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out", "--redact", "copy"],
-                          capture_output=True, text=True, timeout=100)
+    done = subprocess.run([
+        "time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out", "--redact",
+        "copy"
+    ],
+                          capture_output=True,
+                          text=True,
+                          timeout=100)
     user, system, kibibytes = map(float, Path("cost").read_text().split()[-3:])
     is_cheap = user + system < MOST_SECONDS and kibibytes * 1024 < MOST_BYTES
-    passed = (done.returncode in ((1,) if says else (0, 1)) and says in done.stderr
+    passed = (done.returncode in ((1, ) if says else (0, 1)) and says in done.stderr
               and (is_cheap or "SANITIZED" in os.environ))
-    print(f"{trace.__name__}: {os.path.getsize('hostile.zst')} bytes, {user + system:.1f} s, {kibibytes / 1024:.0f} MiB, "
-          f"exit {done.returncode}: {done.stderr[-200:].strip()}", file=sys.stdout if passed else sys.stderr)
+    print(
+        f"{trace.__name__}: {os.path.getsize('hostile.zst')} bytes, {user + system:.1f} s, "
+        f"{kibibytes / 1024:.0f} MiB, "
+        f"exit {done.returncode}: {done.stderr[-200:].strip()}",
+        file=sys.stdout if passed else sys.stderr)
     return passed
 
 

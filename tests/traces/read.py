@@ -18,11 +18,13 @@ EVENTS = {"sample", "visit", "delay", "wait"}
 
 def rows(batch: Record, base_time: int) -> Iterator[Record]:
     columns = {name: cells for name, cells in batch.items() if isinstance(cells, list)}
+    for name in {"time", "credit", "amount", "duration"} & columns.keys():
+        columns[name] = [cell * batch["unit"] for cell in columns[name]]
     for name, base in (("time", base_time), ("credit", 0)):
         if name in columns:
             columns[name] = [base + total for total in accumulate(columns[name])]
     for cells in zip(*columns.values()):
-        yield batch | dict(zip(columns, cells))
+        yield {name: value for name, value in batch.items() if name != "unit"} | dict(zip(columns, cells))
 
 
 def sealed_records() -> Iterator[Record]:

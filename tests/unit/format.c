@@ -110,6 +110,18 @@ TEST(a_long_batch_is_split_and_stays_in_order_and_small) {
     ck_assert_int_eq(next(), TRACE_READ_END);
 }
 
+TEST(whole_microseconds_are_stored_as_such_and_come_back) {
+    create();
+    for (int64_t i = 1; i <= 3; i++)
+        TRACE_WRITE(writer, DELAY, delay, 1, i * 7000, -i * 2000, .amount = i * 3000);
+    flush(0);
+    sh_ok("zstd -dc t.zst | LC_ALL=C grep -aF $'unit\\xcd\\x03\\xe8'");
+    reopen("t.zst");
+    for (int64_t i = 1; i <= 3; i++)
+        ck_assert(next() == TRACE_READ_RECORD && record.delay.time == i * 7000 &&
+                  record.delay.credit == -i * 2000 && record.delay.amount == i * 3000);
+}
+
 TEST(text_that_is_not_utf8_is_mended) {
     create();
     TRACE_WRITE(writer, FILE, file, "caf\xe9.c", 1);

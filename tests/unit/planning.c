@@ -2,33 +2,8 @@
 #include "record/balance.h"
 #include "record/code/scope.h"
 #include "record/pace.h"
-#include "record/planner.h"
 #include "record/targets.h"
 #include "tests/support/test.h"
-
-static const int speedups[] = {50, 80, 20};
-
-TEST(experiments_go_to_the_target_that_pays_and_not_the_hottest) {
-    struct planner planner = {.speedups = speedups, .speedup_count = 3};
-    struct choice choice;
-    ck_assert(!planner_choose(&planner, SECOND, &choice));
-    planner_saw(&planner, 1, TARGET_LINE, 900 * MILLISECOND);
-    planner_saw(&planner, 2, TARGET_LINE, 400 * MILLISECOND);
-    for (uint32_t cold = 3; cold < 2000; cold++) planner_saw(&planner, cold, TARGET_LINE, MILLISECOND / 10);
-
-    int sped_up_first = 0;
-    for (int i = 0; i < 60; i++) {
-        ck_assert(planner_choose(&planner, SECOND, &choice));
-        planner_learn(&planner, choice.target,
-                      (struct effect){choice.speedup_pct, 100,
-                                      100 - (choice.target == 2 ? 0.4 * choice.speedup_pct : 0)});
-        if (choice.target == 2) sped_up_first += choice.begins_sped_up ? 1 : -1;
-    }
-    ck_assert_uint_eq(planner_leader(&planner), 2);
-    ck_assert_uint_ge(planner.candidates.items[1].chosen, 4);
-    ck_assert_uint_ge(planner.candidates.items[2].chosen, 30);
-    assert_near(sped_up_first, 0, 1);
-}
 
 static struct slice_lengths lengths_for(int64_t gap, int burst) {
     struct pace pace = {0};
@@ -52,6 +27,7 @@ TEST(a_target_is_named_by_any_whole_suffix_of_its_path) {
     ck_assert(target_pattern_matches("./app/main.c:07", "/src/app/main.c:7"));
     ck_assert(target_pattern_matches("/src/app/main.c:7", "/src/app/main.c:7"));
     ck_assert(target_pattern_matches("func:sort", "func:shop::Sorter::sort"));
+    ck_assert(target_pattern_matches("func:step", "func:a::step<std::pair<int, int> >"));
     ck_assert(!target_pattern_matches("func:sort", "func:qsort"));
     ck_assert(!target_pattern_matches("ain.c:7", "/src/app/main.c:7"));
     ck_assert(!target_pattern_matches("main.c:7", "/src/app/main.c:77"));
@@ -70,19 +46,6 @@ TEST(system_code_is_out_of_scope_unless_chosen) {
     ck_assert(scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
     ck_assert(!scope_has_file(&scope, "/home/me/main.c"));
     ck_assert(!scope_has_file(&scope, "/home/me/vendor/zip.h"));
-}
-
-TEST(lines_get_most_of_the_experiments_and_other_kinds_some) {
-    struct planner planner = {.speedups = speedups, .speedup_count = 3};
-    for (enum target_kind kind = 0; kind < TARGET_KINDS; kind++)
-        planner_saw(&planner, 3 - kind, kind, SECOND / 2);
-    struct choice choice;
-    for (int i = 0; i < 40; i++) {
-        planner_choose(&planner, SECOND, &choice);
-        if (!i) ck_assert_uint_eq(choice.target, 3);
-    }
-    assert_between(planner.chosen[TARGET_LINE], 26, 34);
-    assert_between(planner.chosen[TARGET_WAIT], 3, 7);
 }
 
 TEST(a_draining_queue_shows_as_less_work_for_each_visit) {

@@ -1,0 +1,22 @@
+/* When a ranking counts as settled. The planner aims for this, and the report says how far off it is. */
+#ifndef ANALYZE_ESTIMATE_RANKING_H
+#define ANALYZE_ESTIMATE_RANKING_H
+
+#include <math.h>
+
+enum { FEW_EXPERIMENTS = 10 }; /* a recording with fewer settles nothing */
+
+/* Gains at a 50% speedup. A smaller one is not worth looking for. */
+#define LEAST_GAIN_PCT 1.5
+
+/* A queue turns a little less work into much less waiting, so a share of time bounds a latency gain only
+ * loosely. */
+#define QUEUE_AMPLIFICATION 4
+
+/* A rival that may be better than the leader by no more than this is as good as tied with it, and no amount
+ * of recording need tell them apart. */
+static inline double ranking_tie_pct(double leading_gain_pct) {
+    return fmax(2, leading_gain_pct / 4);
+}
+
+#endif

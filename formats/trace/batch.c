@@ -1,0 +1,189 @@
+#include "formats/trace/batch.h"
+
+#include "formats/trace/schema.h"
+
+#include <string.h>
+
+enum { MOST_FIELDS = 16, MOST_UNIT = 1000000000 };
+enum tag {
+    TAG_SMALL_MAP = 0x80,
+    TAG_SMALL_ARRAY = 0x90,
+    TAG_SMALL_TEXT = 0xa0,
+    TAG_UINT8 = 0xcc,
+    TAG_UINT16,
+    TAG_INT8 = 0xd0,
+    TAG_INT64 = 0xd3,
+    TAG_ARRAY16 = 0xdc,
+    TAG_MAP16 = 0xde,
+    TAG_SMALL_NEGATIVE = 0xe0
+};
+
+/* Reading past the end, or the wrong kind of value, leaves it broken and gives 0. */
+struct cursor {
+    const uint8_t *at, *end;
+    bool broken;
+};
+
+static uint64_t take_bytes(struct cursor *cursor, size_t count) {
+    uint64_t value = 0;
+    if (count > (size_t)(cursor->end - cursor->at)) cursor->broken = true;
+    for (; count && !cursor->broken; count--) value = value << 8 | *cursor->at++;
+    return value;
+}
+
+static int64_t take_any_number(struct cursor *cursor) {
+    uint8_t tag = (uint8_t)take_bytes(cursor, 1);
+    if (tag < TAG_SMALL_MAP || tag >= TAG_SMALL_NEGATIVE) return (int8_t)tag;
+    cursor->broken |= tag < TAG_UINT8 || tag > TAG_INT64;
+    static const uint64_t sign_bits[] = {0x80, 0x8000, 0x80000000, 0};
+    uint64_t value = take_bytes(cursor, 1U << (tag & 3)), sign = tag < TAG_INT8 ? 0 : sign_bits[tag & 3];
+    return (int64_t)((value ^ sign) - sign);
+}
+
+/* Takes the opening of a map or an array, given the tags of its short and its 16-bit form. */
+static bool take_count(struct cursor *cursor, enum tag small, enum tag large, size_t *count) {
+    uint8_t tag = cursor->at < cursor->end ? *cursor->at : 0;
+    if ((tag & 0xf0) != small && (tag & 0xfe) != large) return false;
+    cursor->at++;
+    *count = (tag & 0xf0) == small ? tag & 0x0f : take_bytes(cursor, tag == large ? 2 : 4);
+    return true;
+}
+
+static bool take_text(struct cursor *cursor, const char *text) {
+    if (cursor->end - cursor->at < 2 || cursor->at[1] != (uint8_t)*text) return false;
+    size_t size = strlen(text);
+    if (size >= (size_t)(cursor->end - cursor->at) || *cursor->at != (TAG_SMALL_TEXT | size) ||
+        memcmp(cursor->at + 1, text, size) != 0)
+        return false;
+    cursor->at += 1 + size;
+    return true;
+}
+
+static enum trace_type take_opening(struct cursor *cursor, size_t *members) {
+    if (!take_count(cursor, TAG_SMALL_MAP, TAG_MAP16, members) || !*members || !take_text(cursor, "type"))
+        return TRACE_TYPES;
+    enum trace_type type = TRACE_SAMPLE;
+    while (type < TRACE_TYPES && !take_text(cursor, trace_schema[type].name)) type++;
+    return type;
+}
+
+static struct cursor cursor_on(struct byte_span bytes) {
+    return (struct cursor){(const uint8_t *)bytes.bytes, (const uint8_t *)bytes.bytes + bytes.size, false};
+}
+
+enum trace_type batch_type(struct byte_span bytes) {
+    struct cursor cursor = cursor_on(bytes);
+    size_t members;
+    return take_opening(&cursor, &members);
+}
+
+static enum extent skip_value(struct cursor *cursor) {
+    size_t size = 0;
+    enum extent extent = value_extent((const char *)cursor->at, (size_t)(cursor->end - cursor->at), &size);
+    if (extent == EXTENT_WHOLE) cursor->at += size;
+    return extent;
+}
+
+static bool is_in_range(int64_t value) {
+    return value > -TRACE_MAX_MAGNITUDE && value < TRACE_MAX_MAGNITUDE;
+}
+
+struct decoder {
+    struct batch *batch;
+    const struct record_schema *schema;
+    struct cursor cursor;
+    bool has_rows, is_column[MOST_FIELDS];
+    int64_t base_time, unit, constants[MOST_FIELDS];
+};
+
+/* Most cells take three bytes at most, and are read here with no call. */
+static inline int64_t take_cell(struct cursor *cursor, const uint8_t **at) {
+    const uint8_t *cell = *at;
+    if (cursor->end - cell >= 3) {
+        if ((int8_t)cell[0] >= (int8_t)TAG_SMALL_NEGATIVE) return *at += 1, (int8_t)cell[0];
+        if (cell[0] == TAG_UINT16) return *at += 3, cell[1] << 8 | cell[2];
+        if (cell[0] == TAG_UINT8) return *at += 2, cell[1];
+    }
+    cursor->at = cell;
+    int64_t number = take_any_number(cursor);
+    *at = cursor->at;
+    return number;
+}
+
+static void take_column(struct decoder *decoder, const struct field *field) {
+    uint64_t unit = has_unit(field) ? (uint64_t)decoder->unit : 1;
+    uint64_t base = field->form == FIELD_TIME ? (uint64_t)decoder->base_time : 0;
+    uint64_t carried = field->form == FIELD_TIME || field->form == FIELD_CREDIT ? UINT64_MAX : 0;
+    struct cursor cursor = decoder->cursor;
+    const uint8_t *at = cursor.at;
+    char *cell = decoder->batch->events.items + field->offset;
+    bool in_range = true;
+    for (size_t left = decoder->batch->rows, size = decoder->schema->size; left; left--, cell += size) {
+        uint64_t value = (uint64_t)take_cell(&cursor, &at) * unit + base;
+        *(uint64_t *)cell = value;
+        base = value & carried;
+        in_range &= is_in_range((int64_t)value);
+    }
+    decoder->cursor =
+        (struct cursor){at, cursor.end, cursor.broken || (!in_range && field->form != FIELD_WIDE)};
+}
+
+static enum extent take_member(struct decoder *decoder) {
+    struct cursor *cursor = &decoder->cursor;
+    if (take_text(cursor, "unit")) {
+        decoder->unit = take_any_number(cursor);
+        return !decoder->has_rows && decoder->unit >= 1 && decoder->unit <= MOST_UNIT ? EXTENT_WHOLE
+                                                                                      : EXTENT_MALFORMED;
+    }
+    size_t index = 0, rows;
+    while (index < decoder->schema->field_count && !take_text(cursor, decoder->schema->fields[index].name))
+        index++;
+    if (index == decoder->schema->field_count) {
+        enum extent key = skip_value(cursor);
+        return key == EXTENT_WHOLE ? skip_value(cursor) : key;
+    }
+    decoder->is_column[index] = take_count(cursor, TAG_SMALL_ARRAY, TAG_ARRAY16, &rows);
+    if (!decoder->is_column[index]) {
+        decoder->constants[index] = take_any_number(cursor);
+        return EXTENT_WHOLE;
+    }
+    if (rows > TRACE_MAX_BATCH_EVENTS) return EXTENT_TOO_LARGE;
+    if (rows > (size_t)(cursor->end - cursor->at) || (decoder->has_rows && rows != decoder->batch->rows))
+        return EXTENT_MALFORMED;
+    decoder->has_rows = true;
+    decoder->batch->rows = rows;
+    bytes_reserve(&decoder->batch->events, rows * decoder->schema->size);
+    take_column(decoder, &decoder->schema->fields[index]);
+    return EXTENT_WHOLE;
+}
+
+/* Returns whether it is in range. */
+static bool fill_constant(const struct decoder *decoder, size_t index) {
+    const struct field *field = &decoder->schema->fields[index];
+    int64_t constant = decoder->constants[index];
+    for (size_t at = field->offset, size = decoder->schema->size, end = decoder->batch->rows * size; at < end;
+         at += size)
+        *(int64_t *)(decoder->batch->events.items + at) = constant;
+    return field->form == FIELD_WIDE || is_in_range(constant);
+}
+
+enum extent batch_decode(struct batch *batch, struct byte_span *bytes, int64_t base_time) {
+    struct decoder decoder = {.batch = batch, .cursor = cursor_on(*bytes), .base_time = base_time, .unit = 1};
+    size_t members = 0;
+    batch->type = take_opening(&decoder.cursor, &members);
+    batch->rows = 0;
+    decoder.schema = &trace_schema[batch->type];
+    enum extent extent = EXTENT_WHOLE;
+    for (; members > 1 && extent == EXTENT_WHOLE && !decoder.cursor.broken; members--)
+        extent = take_member(&decoder);
+    bool in_shape = extent == EXTENT_WHOLE && !decoder.cursor.broken;
+    for (size_t i = 0; in_shape && i < decoder.schema->field_count; i++)
+        in_shape = decoder.is_column[i] || fill_constant(&decoder, i);
+    if (!in_shape) {
+        batch->rows = 0;
+        return extent == EXTENT_TOO_LARGE ? extent : EXTENT_MALFORMED;
+    }
+    size_t size = (size_t)((const char *)decoder.cursor.at - bytes->bytes);
+    *bytes = (struct byte_span){bytes->bytes + size, bytes->size - size};
+    return EXTENT_WHOLE;
+}

@@ -1,0 +1,87 @@
+#include "record/agent/visit.h"
+
+#include "record/agent/ring.h"
+#include "record/agent/sync.h"
+
+#include <string.h>
+
+/* Finds a point by its name's hash alone, adding it if it is new. Returns -1 if there are too many. */
+static int point_named(const char *name) {
+    uint64_t hash = 0;
+    size_t length = 0;
+    for (; name[length] && length < SHM_POINT_NAME_BYTES - 1; length++)
+        hash = (hash ^ (unsigned char)name[length]) * UINT64_C(0x100000001b3) + 1;
+    hash = scramble(hash) | 1;
+
+    for (unsigned probe = 0; probe < SHM_POINTS; probe++) {
+        unsigned index = ((hash >> 40) + probe) % SHM_POINTS;
+        struct shm_point *point = &shm->points[index];
+        uint64_t held = LOAD(point->name_hash);
+        if (!held && atomic_compare_exchange_strong(&point->name_hash, &held, hash)) held = hash;
+        if (held != hash) continue;
+        /* Everyone who finds it unnamed writes the same name, so nobody waits. */
+        if (!LOAD(point->named)) {
+            memcpy(shm->point_names[index], name, length);
+            STORE(point->named, true);
+        }
+        return (int)index;
+    }
+    return -1;
+}
+
+static bool repeats(const struct shm_value_event *visit, const struct shm_value_event *last) {
+    return visit->event.detail == last->event.detail && visit->event.kind == last->event.kind &&
+           visit->event.flags == last->event.flags && visit->event.credit == last->event.credit &&
+           visit->value == last->value &&
+           (uint64_t)(visit->event.time - last->event.time) <= SHM_LONGEST_REPEAT;
+}
+
+static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
+    struct thread *thread = thread_enter();
+    if (!thread) return false;
+    bool is_plain =
+        !LOAD(shm->plan.experiment) && !credit_in_debt(&thread->account) && !thread->account.promise;
+    thread->meetings += is_plain;
+    int64_t now = visit->event.time = is_plain ? shm_now(&settings.clock) : sync_arrive(thread, site);
+    visit->event.credit = thread->account.credit;
+    struct shm_value_event *last = &thread->last_visit;
+    bool is_repeat = last->event.size && repeats(visit, last);
+    bool sent = is_repeat ? ring_send_repeat(thread->account.ring, now - last->event.time)
+                          : ring_send(thread->account.ring, &visit->event);
+    if (sent && is_repeat) last->event.time = now;
+    if (sent && !is_repeat) *last = *visit;
+    if (is_plain)
+        thread_leave(thread);
+    else
+        sync_depart(thread, now);
+    return sent;
+}
+
+void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value) {
+    int64_t count = flags & VISIT_HAS_ID ? 1 : value;
+    if (count <= 0 || LOAD(shm->paused)) return;
+    int point = point_named(name ? name : "");
+    if (point < 0) {
+        count_lost(LOST_VISITS, count);
+        return;
+    }
+    struct shm_value_event event = {{.type = SHM_VISIT,
+                                     .flags = flags,
+                                     .size = sizeof event,
+                                     .kind = (uint16_t)mark,
+                                     .detail = (uint16_t)point},
+                                    value};
+    if (send_visit(site, &event)) return;
+    /* Its time is lost, but the total stays exact. */
+    atomic_fetch_add(&shm->points[point].merged[mark], count);
+    STORE(shm->any_merged, true);
+}
+
+void visit_breakpoints(struct thread *thread) {
+    if (thread->busy || host_is_closed()) return;
+    for (int i = 0; i < thread->breakpoints.count; i++) {
+        struct breakpoint *breakpoint = &thread->breakpoints.all[i];
+        visit(breakpoint->pc, shm->progress_names[breakpoint->point], MARK_PROGRESS, 0,
+              breakpoint_take_hits(breakpoint));
+    }
+}

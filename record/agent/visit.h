@@ -1,0 +1,13 @@
+/* Visits to points, from marks or from breakpoints. */
+#ifndef RECORD_AGENT_VISIT_H
+#define RECORD_AGENT_VISIT_H
+
+#include "record/agent/thread.h"
+
+/* `value` is a count, or with VISIT_HAS_ID an id. `site` is the code that made the visit. */
+void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value);
+
+/* Makes a visit of the hits on each of the calling thread's breakpoints since the last call. */
+void visit_breakpoints(struct thread *thread);
+
+#endif
