@@ -1,0 +1,40 @@
+"""Measure what Cork costs. Run it on a quiet machine; docs/performance.md has the method."""
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+import answers
+import costs
+import traces
+from tools import Bench
+
+PARTS = {
+    "overhead": costs.overhead,
+    "start": costs.start,
+    "memory": costs.memory,
+    "slowdown": costs.slowdown,
+    "traces": traces.size_and_replay,
+    "answers": answers.time_to_answer
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="only these of: " + ", ".join(PARTS))
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--rounds", type=int, default=5, help="for each ratio")
+    parser.add_argument("--seconds", type=int, default=20, help="of the long recordings")
+    parser.add_argument("--cork-only", action="store_true")
+    args = parser.parse_args()
+    if set(args.parts) - set(PARTS):
+        parser.error("the parts are " + ", ".join(PARTS))
+    rivals = [] if args.cork_only else [name for name in ("coz", "perf") if shutil.which(name)]
+    bench = Bench(args.build.resolve(), args.rounds, args.seconds, rivals)
+    for part in args.parts or PARTS:
+        PARTS[part](bench)
+    return bool(bench.misses)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

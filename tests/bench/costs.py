@@ -1,0 +1,103 @@
+"""What recording costs the program, in time and memory."""
+import csv
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+from tools import HERE, Bench, Command
+
+RIVALS = {
+    "coz": ["coz", "run", "--fixed-speedup", "0", "---"],
+    "perf": ["perf", "record", "-g", "-F", "1000", "--"]
+}
+TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
+
+
+def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
+    floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
+    ratio = bench.ratio([bench.record, "-q", "--no-experiments", *command], command)
+    beside = [f"floor {bench.ratio(['env', f'LD_PRELOAD={floor}', *command], command):.3f}"]
+    beside += [
+        f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
+        if with_coz or name != "coz"
+    ]
+    bench.row(what, ratio, "×", aim, ", ".join(beside))
+
+
+def overhead(bench: Bench) -> None:
+    load = bench.compile("load", HERE / "load.c")
+    overhead_row(bench, "2 s of pure CPU work", [load, "cpu", 2_000_000], 1.025)
+    overhead_row(bench, "an uncontended lock every 200 ns", [load, "locks", 10_000_000], 1.05)
+    overhead_row(bench, "a visit every µs", [load, "visits", 2_000_000], 1.05, with_coz=False)
+    merged = sum(
+        int(line.split('"count":')[1].split("}")[0]) for line in bench.run(
+            "sh", "-c", f"'{bench.analyze}' --dump trace.zst | grep 'visit times' || true").splitlines())
+    bench.row("  of 2,000,000, merged with their times lost", merged, "", 0)
+    bench.row("a mark with no recorder",
+              statistics.median(float(bench.run(load, "marks", 10**9)) for _ in range(3)), "ns", 1)
+    overhead_row(bench, "1,000 /bin/true from a shell", TRUE_1000, 1.5, with_coz=False)
+
+
+def build_giant(bench: Bench) -> Path:
+    """One unit with about a megabyte of debug information, and only local names, linked many times."""
+    rows = [
+        f"struct s{n} {{ long {', '.join(f'm{m}' for m in range(20))}; }};\n"
+        f"__attribute__((used)) static long f{n}(struct s{n} *s) {{ return s->m3 * {n} + s->m7; }}"
+        for n in range(2500)
+    ]
+    (bench.folder / "filler.c").write_text("\n".join(rows))
+    filler = bench.compile("filler.o", "-O0", "-c", "filler.c")
+    debug_bytes = sum(
+        int(row.split()[1]) for row in bench.run("size", "-A", filler).splitlines()
+        if row.startswith((".debug_info", ".debug_line")))
+    return bench.compile("giant", HERE / "load.c", *[filler] * (200_000_000 // debug_bytes + 1))
+
+
+def start(bench: Bench) -> None:
+    command = [build_giant(bench), "cpu", 2_000_000]
+    bench.row("200 MB of DWARF: the whole run", bench.ratio([bench.record, "-q", *command], command,
+                                                            rounds=3), "×", 1.05)
+    first = min(record["time"] for record in bench.records("trace.zst") if record["type"] == "experiment")
+    bench.row("200 MB of DWARF: the first experiment", first / 1e9, "s", 2)
+    (bench.folder / "giant").unlink()
+
+
+def resident_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmRSS:")[1].split()[0]) * 1024 / 1e6
+
+
+def memory(bench: Bench) -> None:
+    load = bench.compile("load", HERE / "load.c")
+    added = [
+        int(bench.run(bench.record, "-q", load, "threads", count)) - int(bench.run(load, "threads", count))
+        for count in (20, 120)
+    ]
+    bench.row("the agent, for each thread", (added[1] - added[0]) / 100 * 1.024, "KB", 256)
+
+    command = [bench.record, "-q", "--duration", bench.seconds + 1, load, "churn", 10**12]
+    with subprocess.Popen([str(word) for word in command], cwd=bench.folder) as recorder:
+        sizes = []
+        for _ in range(2):
+            time.sleep(bench.seconds / 2)
+            sizes.append(resident_megabytes(recorder.pid))
+    bench.row(f"cork-record's growth from {bench.seconds // 2} to {bench.seconds} s of short threads",
+              sizes[1] - sizes[0], "MB", 2, f"to {sizes[1]:.1f} MB")
+
+
+def slowdown(bench: Bench) -> None:
+    """These run for a set time, so their slowdown is in the rounds that they get done."""
+    ratios, stated = {}, {}
+    for name in ("needle", "barrier_coarse", "pipeline", "sleeper", "crowd"):
+        program = bench.classic(name)
+        rounds = []
+        for options in (["--no-experiments", "--interval=1000"], list[str]()):
+            bench.run(bench.record, "-q", *options, program, 5)
+            report = bench.run(bench.analyze, "trace.zst", "--csv", "tables")
+            with open(bench.folder / "tables" / "points.csv", newline="", encoding="utf-8") as table:
+                rounds.append(float(next(csv.DictReader(table))["visits"]))
+        ratios[name], stated[name] = rounds[0] / rounds[1], " ".join(
+            report.split()).split("× as long")[0].split("(")[-1]
+    bench.row("a default run, the worst of five programs", max(ratios.values()), "×", 1.3,
+              ", ".join(f"{name} {ratios[name]:.2f} (says {stated[name]})" for name in ratios))

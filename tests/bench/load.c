@@ -1,0 +1,89 @@
+/* The loads that Cork's cost is measured on: load KIND ROUNDS. Each round is a fixed amount of work. */
+#include "../programs/spin.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+/* About `steps` times 1.4 ns. The state runs through every round, so that rounds cannot overlap. */
+#define STEPS(steps)                                                                                         \
+    for (int left_ = (steps); left_; left_--) {                                                              \
+        state = state * UINT64_C(6364136223846793005) + 1;                                                   \
+        __asm__ volatile("" : "+r"(state));                                                                  \
+    }
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *idle(void *unused) {
+    pause();
+    return unused;
+}
+
+static void *brief(void *unused) {
+    SPIN(100);
+    return unused;
+}
+
+static void *busy(void *unused) {
+    for (int i = 0; i < 20000; i++) CORK_PROGRESS("visit");
+    SPIN(3000);
+    return idle(unused);
+}
+
+static pthread_t start(void *(*body)(void *)) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, body, NULL)) abort();
+    return thread;
+}
+
+static void run_locks(long rounds, uint64_t state) {
+    start(idle); /* with one thread, the C library's locks are not atomic */
+    for (; rounds; rounds--) {
+        pthread_mutex_lock(&lock);
+        STEPS(140);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+static void run_visits(long rounds, uint64_t state) {
+    for (; rounds; rounds--) {
+        STEPS(700);
+        CORK_PROGRESS("visit");
+    }
+}
+
+/* Prints the nanoseconds that each mark adds to an empty loop. */
+static void time_marks(long rounds) {
+    double start = seconds_now();
+    for (long i = 0; i < rounds; i++) __asm__ volatile("" ::: "memory");
+    double middle = seconds_now();
+    for (long i = 0; i < rounds; i++) {
+        CORK_PROGRESS("visit");
+        __asm__ volatile("" ::: "memory");
+    }
+    printf("%f\n", (seconds_now() - middle - (middle - start)) * 1e9 / (double)rounds);
+}
+
+/* Prints the resident kibibytes once that many threads have each filled a ring. */
+static void hold_threads(long threads) {
+    for (; threads; threads--) {
+        start(busy);
+        usleep(10000);
+    }
+    char line[256];
+    FILE *status = fopen("/proc/self/status", "r");
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, "VmRSS:", 6)) printf("%ld\n", strtol(line + 6, NULL, 10));
+    fclose(status);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 3) return 2;
+    long rounds = strtol(argv[2], NULL, 10);
+    if (!strcmp(argv[1], "cpu")) SPIN((uint64_t)rounds);
+    if (!strcmp(argv[1], "locks")) run_locks(rounds, 1);
+    if (!strcmp(argv[1], "visits")) run_visits(rounds, 1);
+    if (!strcmp(argv[1], "marks")) time_marks(rounds);
+    if (!strcmp(argv[1], "threads")) hold_threads(rounds);
+    while (!strcmp(argv[1], "churn") && rounds--) pthread_join(start(brief), NULL);
+}
