@@ -16,6 +16,7 @@ __attribute__((noinline)) static void handle(volatile int *count) {
     SPIN(STEP);
     if (*count % 2) {
         inlined(count);
+        SPIN(INNER);
     } else {
         SPIN(INNER);
         inlined(count);

@@ -26,7 +26,7 @@ NEEDED = {
 }
 OPTIONS = [["--sampler=perf", "--sampler=timer"], ["", "--speedups=100", "--speedups=50"],
            ["", "", "--interval=0.1", "--interval=5"],
-           ["", "", "", "--kinds=waits,functions", "--max-size=0.02", "--progress=getpid"]]
+           ["", "", "", "--kinds=waits,functions", "--max-size=0.02"]]
 
 
 class Run(NamedTuple):
