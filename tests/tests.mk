@@ -50,7 +50,7 @@ sanitize: | $(AFTER_DEPS)
 # Real software, 1,000 mixed runs, and these tests themselves, all under cork-record. ARGS goes to soak.py.
 soak: all test-programs
 	$(PYTHON) -B tests/soak/soak.py --build $(BUILD) $(ARGS)
-	$(MAKE) -s test UNDER='$(RECORD) -o $(BUILD)/soak/tests.zst --'
+	CK_TIMEOUT_MULTIPLIER=5 $(MAKE) -s test UNDER='$(RECORD) -o $(BUILD)/soak/tests.zst --'
 	$(ANALYZE) --check $(BUILD)/soak/tests.zst
 
 FUZZ := $(BUILD)/fuzz

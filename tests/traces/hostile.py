@@ -21,7 +21,7 @@ def case(says: str) -> Callable[[Trace], None]:
 
 
 def record(name: str, /, **fields: object) -> bytes:
-    return bytes(msgpack.packb({"type": name, **fields}))
+    return bytes(msgpack.packb(dict(type=name, **fields)))
 
 
 def frame(body: bytes, number: int = 0, **fields: int) -> bytes:
