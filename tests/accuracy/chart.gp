@@ -10,7 +10,7 @@ do for [format in 'svg png'] {
     set tics nomirror out scale 0.4 textcolor rgb '#6e7781'
     set format '%g%%'
     set grid linetype 1 linecolor rgb '#e4e7eb'
-    set xrange [-10:80]
+    set xrange [-10:90]
     set yrange [-30:100]
     set xlabel 'real gain'
     set ylabel 'predicted gain'

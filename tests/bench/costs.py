@@ -9,7 +9,7 @@ from tools import HERE, Bench, Command
 
 RIVALS = {
     "coz": ["coz", "run", "--fixed-speedup", "0", "---"],
-    "perf": ["perf", "record", "-g", "-F", "1000", "--"]
+    "perf": ["perf", "record", "-o", "perf.data", "-g", "-F", "1000", "--"]
 }
 TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
 
