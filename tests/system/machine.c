@@ -26,6 +26,15 @@ TEST(the_shared_memory_is_in_no_mount_and_only_its_owner_can_open_it) {
             "Permission denied");
 }
 
+/* In a mount namespace of its own. Where there is none to be had, the test above must do. */
+TEST(a_tiny_read_only_shared_memory_mount_does_not_matter) {
+    const char *apart = sh("unshare -rm mount -t tmpfs none /dev/shm").status
+                            ? "sh -c '"
+                            : "unshare -rm sh -c 'mount -t tmpfs -o ro,size=4k none /dev/shm && ";
+    sh_ok("%s cork-record $GUESTS/c11_threads' && cork-analyze --check trace.zst --csv out", apart);
+    assert_near(VISITS, 1000, 0);
+}
+
 TEST(no_process_or_file_is_left_behind) {
     const char *left = sh_ok("set -m; cork-record -q $GUESTS/spawns > /dev/null & wait; pgrep -g $!; ls");
     ck_assert_str_eq(left, "trace.zst\n");
