@@ -8,12 +8,14 @@ import shlex
 import shutil
 import statistics
 import sys
+from contextlib import nullcontext
 from itertools import cycle, islice
-from math import nan
+from math import hypot, nan
 from pathlib import Path
 from typing import NamedTuple
 
 from cases import HERE, Case, Truths, build, cases_in, run
+from noise import neighbours
 from profilers import Prediction, ask_cork, ask_coz
 
 
@@ -38,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--truth-seconds", type=float, default=3.3, help="for each line and speedup")
     parser.add_argument("--reuse-truth", action="store_true", help="from an earlier run")
     parser.add_argument("--flags", default="", help="more flags for cork-record")
+    parser.add_argument("--noise", action="store_true", help="with other processes taking bursts of each CPU")
     parser.add_argument("--no-coz", action="store_true")
     parser.add_argument("--runs", type=int, help="take this many lines in turn, to count intervals that hold")
     return parser.parse_args()
@@ -56,7 +59,8 @@ def measure(cases: list[Case], args: argparse.Namespace, folder: Path) -> list[R
     binaries = {source: build(source, folder, include) for source in sources}
     with_coz = shutil.which("coz") and not args.no_coz
     for_coz = {source: build(source, folder, include, for_coz=True) for source in sources if with_coz}
-    truths = Truths(folder / "truths.json", args.truth_seconds, args.reuse_truth)
+    truths = Truths(folder / ("noisy-truths.json" if args.noise else "truths.json"), args.truth_seconds,
+                    args.reuse_truth)
 
     results = []
     print(f"{'line':18}{'speedup':>8}{'real':>14}{'Cork':>8}{'error':>7}{'95% interval':>17}{'Coz':>8}")
@@ -90,15 +94,19 @@ def summarise(results: list[Result]) -> None:
         tools = ["cork", "coz"] if any(row.coz == row.coz for row in rows) else ["cork"]
         print(f"{group} at {pct}%: " + "; ".join(score(rows, tool)[1] for tool in tools))
     held = sum(row.cork_low <= row.real <= row.cork_high for row in results)
+    # A measured gain is itself off by its standard error, which even a perfect interval cannot know.
+    agree = sum(
+        abs(row.cork - row.real) <= hypot(row.cork - row.cork_low, 1.96 * row.real_error) for row in results)
     widths = [row.cork_high - row.cork_low for row in results if row.cork_low == row.cork_low]
-    print(f"{held} of {len(results)} intervals hold the measured truth; "
+    print(f"{held} of {len(results)} intervals hold the measured gain, and {agree} allowing for its noise; "
           f"median width {statistics.median(widths or [nan]):.1f}")
 
 
 def main() -> int:
     args = parse_arguments()
     folder = args.build.resolve() / "accuracy"
-    results = measure(chosen_cases(args.names), args, folder)
+    with neighbours() if args.noise else nullcontext():
+        results = measure(chosen_cases(args.names), args, folder)
     summarise(results)
     with open(folder / "results.csv", "w", newline="", encoding="utf-8") as table:
         csv.writer(table, lineterminator="\n").writerows([Result._fields, *results])
