@@ -266,7 +266,7 @@ struct shm_obstruction {
 struct shm_settings {
     uint64_t magic;
     struct shm_clock clock;
-    int64_t sample_period;
+    int64_t sample_period, tick_period; /* Cork's, and the kernel's */
     int32_t recorder_pid;
     uint32_t sampler;
     uint32_t has_progress, obeys_switch; /* --progress and --paused were given */
@@ -286,6 +286,7 @@ struct shm {
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
     _Atomic int64_t top_raised_at, top_before; /* its last step */
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
+    _Atomic uint32_t brief_lives; /* how many of the latest threads to end did hardly any work */
     _Atomic bool any_merged;
     _Atomic int64_t lost[LOST_KINDS];
 

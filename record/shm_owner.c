@@ -44,6 +44,12 @@ static struct shm_clock calibrate_clock(void) {
     return (struct shm_clock){origin, (int64_t)((double)(end - start) / ticks * 0x1p32)};
 }
 
+static int64_t tick_period(void) {
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
 static int open_perf_event(void) {
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
@@ -141,6 +147,7 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
         (struct shm_settings){SHM_MAGIC,
                               calibrate_clock(),
                               options->interval,
+                              tick_period(),
                               getpid(),
                               owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER,
                               options->progress.count > 0,

@@ -154,6 +154,7 @@ void thread_end(void) {
     thread->scratch.event = (struct shm_event){.size = offsetof(struct shm_stack_event, stack)};
     thread->scratch.sample.weight = 0;
     thread_send_sample(thread, &thread->scratch, host_now());
+    timers_learn_lifetime(thread->sampled_work);
     report(thread, SHM_THREAD_END, SHM_SAMPLER_NONE);
     this_thread = NULL;
     thread_leave(thread);

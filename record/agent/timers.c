@@ -5,7 +5,8 @@
 #define SHORTEST_PERIOD (10 * MICROSECOND)   /* the kernel allows none shorter */
 #define MOST_SAMPLE_COST (100 * MICROSECOND) /* a later one was held up by something else */
 #define PROBE_PERIOD (80 * MICROSECOND)
-enum { TIMER_TAG = 0x636f726b, COASTING_SAMPLES = 8 };
+#define BRIEF_LIFE (500 * MICROSECOND)
+enum { TIMER_TAG = 0x636f726b, COASTING_SAMPLES = 8, MANY_BRIEF_LIVES = 16 };
 
 /* The calling thread's clocks of sampled time, in the kernel's encoding: with and without time in the kernel.
  */
@@ -69,7 +70,12 @@ static void arm(struct timers *timers, int64_t period, int64_t now) {
 
 enum shm_sampler timers_open(struct timers *timers, int32_t tid) {
     *timers = (struct timers){.perf.number = -1, .timer = -1, .random = (uint64_t)(host_now() + tid)};
-    if (settings.sampler == SHM_SAMPLER_PERF) start_perf(timers, tid);
+    bool wants_perf = settings.sampler == SHM_SAMPLER_PERF;
+    if (wants_perf && LOAD(shm->brief_lives) >= MANY_BRIEF_LIVES) start_timer(timers, tid);
+    timers->awaits_tick = timers->timer >= 0;
+    if (timers->awaits_tick) return SHM_SAMPLER_PERF;
+
+    if (wants_perf) start_perf(timers, tid);
     start_timer(timers, tid);
     return has_perf(timers) ? SHM_SAMPLER_PERF : timers->timer >= 0 ? SHM_SAMPLER_TIMER : SHM_SAMPLER_NONE;
 }
@@ -87,6 +93,11 @@ void timers_stop(struct timers *timers) {
     perf_fd_close(&timers->perf);
     int timer = atomic_exchange(&timers->timer, -1);
     if (timer >= 0) raw_syscall(SYS_timer_delete, timer);
+}
+
+void timers_learn_lifetime(int64_t work) {
+    STORE(shm->brief_lives,
+          work < BRIEF_LIFE ? (uint32_t)least(LOAD(shm->brief_lives) + 1, MANY_BRIEF_LIVES) : 0);
 }
 
 bool timers_sent(const siginfo_t *signal) {
@@ -110,6 +121,17 @@ static int64_t advance(int64_t *last, int64_t latest) {
     return most(step, 0);
 }
 
+/* A moment at age t meets this tick by chance, or else has perf running with odds of t to the tick's period.
+ * Weighing the tick by what is left of a period makes every age count the same. */
+static int64_t weigh_first_tick(struct timers *timers, int64_t kernel) {
+    int64_t age = host_cpu_time() - timers->tick_cpu_time;
+    timers->awaits_tick = false;
+    if (timers->timer >= 0) start_perf(timers, (int32_t)raw_syscall(SYS_gettid));
+    set_timer(timers);
+    timers_start(timers);
+    return kernel ? kernel : most(settings.tick_period - age, 0);
+}
+
 int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now, bool *in_kernel) {
     *in_kernel = false;
     /* A signal that comes too soon was raised while the last handler was still pausing. */
@@ -129,6 +151,7 @@ int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now
     int64_t kernel = advance(&timers->tick_kernel_time, kernel_time());
     *in_kernel = kernel > 0;
     if (has_perf(timers)) return kernel;
+    if (timers->awaits_tick) return weigh_first_tick(timers, kernel);
     int64_t weight = advance(&timers->tick_cpu_time, host_cpu_time());
     return too_soon ? 0 : weight;
 }

@@ -2,7 +2,10 @@
  *
  * A perf event fires after an exact, jittered amount of CPU time, but unprivileged it never fires in the
  * kernel. A CPU-time timer fires anywhere, but only on the kernel's tick. So the timer samples the kernel,
- * and where perf is refused it samples everything. Neither interrupts a waiting call. */
+ * and where perf is refused it samples everything. Neither interrupts a waiting call.
+ *
+ * A perf event costs more to open and close than a very short thread does to run. While the tree starts only
+ * such threads, each gets its event at its first tick, which most never see. */
 #ifndef RECORD_AGENT_TIMERS_H
 #define RECORD_AGENT_TIMERS_H
 
@@ -13,6 +16,7 @@ struct timers {
     _Atomic int timer; /* or -1; another thread may stop it */
     uint64_t random;
     bool is_suspended, is_coasting; /* coasting: the last period is being used again */
+    bool awaits_tick;               /* to open its perf event */
     unsigned samples;
     int64_t armed_at, armed_for;
     int64_t sample_cost; /* a running mean of what a sample adds to its period, and so to the target's time */
@@ -25,6 +29,9 @@ enum shm_sampler timers_open(struct timers *timers, int32_t tid);
 /* Call as late as possible before the program's own code runs. */
 void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
+
+/* Takes the work that a thread did in all its life. */
+void timers_learn_lifetime(int64_t work);
 void timers_suspend(struct timers *timers, bool suspended);
 
 bool timers_sent(const siginfo_t *signal);
