@@ -5,30 +5,22 @@
 
 const char caveat_of_phase[] = "it runs in part of the run; this is the whole run's gain";
 
-static bool is_about(const struct profile_row *row, struct measure measure) {
-    return row->point == measure.point && row->metric == measure.metric;
-}
-
-bool experiment_effect(const struct profile *profile, const struct profile_experiment *experiment,
-                       struct measure measure, struct effect *effect) {
-    struct comparison comparison = {0};
-    int slices = 0;
-    budget_spend(experiment->row_count);
-    for (size_t i = 0; i < experiment->row_count; i++) {
-        const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
-        if (!is_about(row, measure)) continue;
-        comparison_add(&comparison, row->speedup_pct != 0, row->reading);
-        slices++;
+const struct profile_trial *experiment_trial(const struct profile *profile,
+                                             const struct profile_experiment *experiment,
+                                             struct measure measure) {
+    budget_spend(experiment->trial_count);
+    for (size_t i = 0; i < experiment->trial_count; i++) {
+        const struct profile_trial *trial = &profile->trials.items[experiment->first_trial + i];
+        if (trial->point == measure.point && trial->metric == measure.metric) return trial;
     }
-    return experiment->usable && slices == experiment->slices &&
-           comparison_effect(&comparison, experiment->speedup_pct, effect);
+    return NULL;
 }
 
 /* Once the recorder has lengthened a target's slices, the shorter ones are known to mislead. They are used
  * only until there are enough longer ones for an interval. Returns whether the ones kept had settled. */
 static bool keep_longest(const experiment_vec *all, experiment_vec *kept) {
     int64_t longest = 0, stretch = INT64_MAX;
-    vec_each (each, all) longest = MAX(longest, (*each)->stretch);
+    vec_each (each, all) longest = MAX(longest, (int64_t)(*each)->stretch);
     for (int64_t next = longest; next >= 0 && kept->count < 2 && budget_spend(all->count);) {
         stretch = next;
         next = -1;
@@ -37,7 +29,7 @@ static bool keep_longest(const experiment_vec *all, experiment_vec *kept) {
             if ((*each)->stretch >= stretch)
                 vec_push(kept, *each);
             else
-                next = MAX(next, (*each)->stretch);
+                next = MAX(next, (int64_t)(*each)->stretch);
         }
     }
     return !kept->count || (stretch == longest && !(*vec_last(kept))->unsettled);
@@ -67,20 +59,11 @@ static void add_percentiles(struct finding *finding, const struct profile *profi
                             const experiment_vec *experiments, int speedup_pct) {
     VEC(struct histogram_pair) pairs = {0};
     vec_each (each, experiments) {
-        struct histogram_pair pair = {0};
-        for (size_t i = 0; i < (*each)->row_count && (*each)->speedup_pct == speedup_pct; i++) {
-            const struct profile_row *row = &profile->rows.items[(*each)->first_row + i];
-            if (is_about(row, measure))
-                histogram_merge(row->speedup_pct ? &pair.sped_up : &pair.baseline, &row->latencies, 1);
-        }
-        if (pair.baseline.count && pair.sped_up.count)
-            vec_push(&pairs, pair);
-        else
-            histogram_pair_deinit(&pair);
+        const struct histogram_pair *pair = experiment_trial(profile, *each, measure)->latencies;
+        if (pair && (*each)->speedup_pct == speedup_pct) vec_push(&pairs, *pair);
     }
     if (pairs.count)
         vec_push(&finding->percentiles, percentile_gains_of(speedup_pct, pairs.items, pairs.count));
-    vec_each (pair, &pairs) histogram_pair_deinit(pair);
     vec_deinit(&pairs);
 }
 
@@ -91,10 +74,10 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
     double factor = whole_run_factor(finding, &used);
     effect_vec effects = {0};
     vec_each (each, &used) {
-        struct effect effect;
-        if (!experiment_effect(profile, *each, measure, &effect)) continue;
-        effect.sped_up = fmax(effect.baseline - factor * (effect.baseline - effect.sped_up), 0);
-        vec_push(&effects, effect);
+        const struct profile_trial *trial = experiment_trial(profile, *each, measure);
+        double saved = factor * (trial->baseline - trial->sped_up);
+        vec_push(&effects,
+                 (struct effect){(*each)->speedup_pct, trial->baseline, fmax(trial->baseline - saved, 0)});
     }
     if (effects.count) curve_init(&finding->curve, effects.items, effects.count);
     vec_each (level, &finding->curve.levels)

@@ -32,19 +32,14 @@ struct finding {
 /* The mildest caveat, which any other replaces. */
 extern const char caveat_of_phase[];
 
-/* Which readings a finding is about. */
-struct measure {
-    uint32_t point;
-    enum metric metric;
-};
-
 typedef VEC(const struct profile_experiment *) experiment_vec;
 
-/* Whether every slice of the experiment had enough visits. */
-bool experiment_effect(const struct profile *profile, const struct profile_experiment *experiment,
-                       struct measure measure, struct effect *effect);
+/* NULL if the experiment showed nothing about that. */
+const struct profile_trial *experiment_trial(const struct profile *profile,
+                                             const struct profile_experiment *experiment,
+                                             struct measure measure);
 
-/* `experiments` are the target's, and each has an effect. */
+/* `experiments` are the target's, and each has a trial. */
 void finding_init(struct finding *finding, const struct profile *profile, struct measure measure,
                   uint32_t target, const experiment_vec *experiments);
 void finding_deinit(struct finding *finding);

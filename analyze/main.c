@@ -120,7 +120,7 @@ static bool write_outputs(const struct options *options, const struct report *re
 }
 
 static bool analyse(const struct options *options, struct error *error) {
-    struct profile profile = {0};
+    struct profile profile = {.keeps_rows = options->csv != NULL};
     struct report report = {0};
     bool worked = read_traces(options, &profile, error) &&
                   report_init(&report, &profile, options->point, error) &&

@@ -19,7 +19,11 @@ void profile_deinit(struct profile *profile) {
     interner_deinit(&profile->builds);
     vec_deinit(&profile->first_traces);
     vec_each (point, &profile->points) histogram_deinit(&point->latencies);
-    vec_each (row, &profile->rows) histogram_deinit(&row->latencies);
+    vec_each (trial, &profile->trials) {
+        if (trial->latencies) histogram_pair_deinit(trial->latencies);
+        free(trial->latencies);
+    }
+    vec_deinit(&profile->trials);
     vec_deinit(&profile->targets);
     vec_deinit(&profile->points);
     vec_deinit(&profile->experiments);
@@ -62,6 +66,18 @@ void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, c
     uint32_t place[] = {path, line};
     *vec_at(&profile->source_texts, intern(&profile->source_places, place, sizeof place)) =
         profile_text(profile, text);
+}
+
+bool profile_add_trial(struct profile *profile, struct profile_experiment *experiment, struct measure measure,
+                       const struct comparison *comparison) {
+    struct effect effect;
+    if (!comparison_effect(comparison, experiment->speedup_pct, &effect)) return false;
+    if (!experiment->trial_count++) experiment->first_trial = (uint32_t)profile->trials.count;
+    vec_push(&profile->trials, (struct profile_trial){(uint16_t)measure.point, (uint16_t)measure.metric,
+                                                      (float)(comparison->baseline.slice_units +
+                                                              comparison->sped_up.slice_units),
+                                                      effect.baseline, effect.sped_up, NULL});
+    return true;
 }
 
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line) {

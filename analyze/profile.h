@@ -2,8 +2,8 @@
 #ifndef ANALYZE_PROFILE_H
 #define ANALYZE_PROFILE_H
 
-#include "analyze/estimate/histogram.h"
-#include "analyze/estimate/meter.h"
+#include "analyze/estimate/effect.h"
+#include "analyze/estimate/percentiles.h"
 #include "formats/base/intern.h"
 
 #define CPU_WORK_NAME "cpu-work"
@@ -11,6 +11,12 @@ enum { CPU_WORK_POINT = 0 }; /* counts microseconds of the tree's CPU time */
 
 enum metric { METRIC_THROUGHPUT, METRIC_LATENCY, METRICS };
 extern const char *const metric_names[METRICS];
+
+/* Which readings something is about. */
+struct measure {
+    uint32_t point;
+    enum metric metric;
+};
 
 /* Shares and rates describe the program as it runs alone. They come from the time that Cork left undisturbed,
  * weighted so that baseline slices stand for their whole experiments. */
@@ -41,24 +47,31 @@ struct profile_point {
         falls; /* at the end of a run; and between one experiment and the next */
 };
 
+/* These two are all that grows with the length of a recording, so they are kept small. */
 struct profile_experiment {
-    uint32_t target, run;
-    int speedup_pct, slices;
+    uint32_t target, stretch;
+    uint32_t first_trial, trial_count;
+    double target_time, undisturbed_elapsed;
+    uint8_t speedup_pct;
     bool usable; /* complete, and untouched by damage */
     bool unsettled, paused_too_long;
-    int64_t stretch;
-    double target_time, undisturbed_elapsed;
-    size_t first_row, row_count;
+};
+
+/* What a usable experiment showed about a point that had enough visits in every slice. */
+struct profile_trial {
+    uint16_t point, metric;
+    float units;                      /* of work, in all its slices */
+    double baseline, sped_up;         /* as in an effect */
+    struct histogram_pair *latencies; /* NULL unless both sides had requests with ids */
 };
 
 /* One point's reading in one slice. */
 struct profile_row {
-    uint32_t point;
+    uint32_t run, experiment, point;
     enum metric metric;
     int slice, speedup_pct;
     int64_t start, duration, delay;
     struct reading reading;
-    struct histogram latencies;
 };
 
 /* What the first trace says about itself. */
@@ -70,8 +83,10 @@ struct profile_origin {
     bool has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, apart from what it is asked to keep. */
 struct profile {
+    bool keeps_rows;
+
     struct profile_origin origin;
     struct interner labels, notes;
     struct interner mismatches; /* why these traces should not be pooled */
@@ -81,6 +96,7 @@ struct profile {
     VEC(struct profile_target) targets; /* 0 is no target */
     VEC(struct profile_point) points;
     VEC(struct profile_experiment) experiments;
+    VEC(struct profile_trial) trials;
     VEC(struct profile_row) rows;
 
     struct interner source_places; /* a path and a line */
@@ -116,6 +132,10 @@ uint32_t profile_target(struct profile *profile, enum target_kind kind, const ch
 uint32_t profile_point(struct profile *profile, const char *name);
 uint32_t profile_text(struct profile *profile, const char *text);
 void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text);
+
+/* For an experiment whose trials come next. Returns false, adding none, if it shows nothing. */
+bool profile_add_trial(struct profile *profile, struct profile_experiment *experiment, struct measure measure,
+                       const struct comparison *comparison);
 
 /* "" if the trace does not hold that line. */
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line);

@@ -98,8 +98,7 @@ static bool add_findings(const struct profile *profile, struct section *section)
     if (!budget_spend(profile->targets.count + profile->experiments.count)) return false;
     AUTO_FREE experiment_vec *by_target = must_alloc(profile->targets.count * sizeof *by_target);
     vec_each (experiment, &profile->experiments) {
-        struct effect effect;
-        if (!experiment_effect(profile, experiment, measure, &effect)) continue;
+        if (!experiment_trial(profile, experiment, measure)) continue;
         vec_push(&by_target[experiment->target], experiment);
         section->experiments++;
     }

@@ -16,9 +16,11 @@ static struct period *begin_period(struct timeline *timeline, int64_t time, int6
         last->end_credit = credit;
     }
     timeline->latest_time = MAX(timeline->latest_time, time);
-    vec_push(&timeline->periods,
-             (struct period){
-                 .start = time, .end = INT64_MAX, .start_credit = credit, .window = {time, INT64_MAX}});
+    vec_push(&timeline->periods, (struct period){.start = time,
+                                                 .end = INT64_MAX,
+                                                 .start_credit = credit,
+                                                 .run = timeline->profile->runs,
+                                                 .window = {time, INT64_MAX}});
     return vec_last(&timeline->periods);
 }
 
@@ -30,9 +32,8 @@ static void begin_experiment(struct timeline *timeline, const struct trace_exper
     if (valid)
         vec_push(&timeline->profile->experiments,
                  (struct profile_experiment){.target = target,
-                                             .run = timeline->profile->runs,
-                                             .stretch = MAX(experiment->stretch, 0),
-                                             .speedup_pct = (int)experiment->speedup_pct});
+                                             .stretch = (uint32_t)MIN(MAX(experiment->stretch, 0), INT32_MAX),
+                                             .speedup_pct = (uint8_t)experiment->speedup_pct});
 }
 
 static void begin_slice(struct timeline *timeline, const struct trace_slice *slice) {
@@ -171,112 +172,6 @@ void timeline_in_flight(struct timeline *timeline, uint32_t point, int64_t count
     queue->in_flight_now = (double)count;
 }
 
-static struct reading read_point(struct timeline *timeline, const struct period *period, uint32_t point,
-                                 enum metric metric) {
-    const struct point_meters *meters = &period->meters.items[point];
-    if (metric == METRIC_THROUGHPUT) return throughput_read(&meters->throughput);
-    struct point_queue *queue = vec_at(&timeline->queues, point);
-    queue->in_flight += meters->unseen_in_flight;
-    struct reading reading = latency_read(&meters->latency, queue->in_flight);
-    bool unsure = queue->times_were_lost || reading.time < 0;
-    queue->in_flight += meters->latency.net_in_slice;
-    queue->times_were_lost = meters->latency.times_lost;
-    return unsure ? (struct reading){.slice_units = reading.slice_units} : reading;
-}
-
-static void fold_time(struct timeline *timeline, const struct period *period, double weight) {
-    struct profile *profile = timeline->profile;
-    double duration = (double)(period->end - period->start);
-    if (!period->is_missing) profile->elapsed += duration;
-    profile->undisturbed_elapsed += weight * duration;
-    if (!period->experiment) return;
-
-    struct profile_experiment *experiment = &profile->experiments.items[period->experiment - 1];
-    experiment->undisturbed_elapsed += weight * duration;
-    vec_each (spent, &period->stack_times) {
-        timeline->stacks->all.items[spent->stack].undisturbed_time += weight * spent->time;
-        if (stacks_cover(timeline->stacks, spent->stack, experiment->target))
-            experiment->target_time += weight * spent->time;
-    }
-}
-
-/* `weight` is 0 for a period that Cork disturbed. */
-static void fold_period(struct timeline *timeline, struct period *period, int slice, double weight) {
-    struct profile *profile = timeline->profile;
-    fold_time(timeline, period, weight);
-    for (uint32_t point = 0; point < period->meters.count && budget_spend(20); point++) {
-        const struct histogram *latencies = &period->meters.items[point].latencies;
-        histogram_merge(&profile->points.items[point].latencies, latencies, weight);
-        for (enum metric metric = 0; metric < METRICS; metric++) {
-            struct profile_row row = {point,
-                                      metric,
-                                      slice,
-                                      period->speedup_pct,
-                                      period->start,
-                                      period->end - period->start,
-                                      period->end_credit - period->start_credit,
-                                      read_point(timeline, period, point, metric),
-                                      {0}};
-            reading_add(&profile->points.items[point].undisturbed[metric], row.reading, weight);
-            if (!period->experiment || row.reading.slice_units <= 0) continue;
-            if (metric == METRIC_LATENCY) histogram_merge(&row.latencies, latencies, 1);
-            vec_push(&profile->rows, row);
-        }
-    }
-}
-
-static void follow_queues(struct timeline *timeline, bool run_is_over) {
-    for (size_t id = 0; id < timeline->queues.count && budget_spend(1); id++) {
-        struct point_queue *queue = &timeline->queues.items[id];
-        struct profile_point *point = &timeline->profile->points.items[id];
-        point->rises += queue->in_flight > queue->at_last_block;
-        point->falls += queue->in_flight < queue->at_last_block;
-        queue->at_last_block = queue->in_flight;
-        if (!run_is_over) continue;
-        point->most_left_in_flight = MAX(point->most_left_in_flight, queue->in_flight);
-        *queue = (struct point_queue){.in_flight_now = queue->in_flight_now};
-    }
-}
-
-/* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. */
-static double baseline_weight(const struct period *periods, size_t count) {
-    double all = 0, baseline = 0;
-    for (size_t i = 0; i < count; i++) {
-        /* A little for the time that passed, in case the program did no work. */
-        double work = (double)(periods[i].end - periods[i].start) / MICROSECOND / 20;
-        if (periods[i].meters.count) work += periods[i].meters.items[CPU_WORK_POINT].throughput.in_slice;
-        all += work;
-        if (!periods[i].speedup_pct) baseline += work;
-    }
-    return baseline > 0 ? all / baseline : 0;
-}
-
-/* Folds one experiment's slices, or one period between experiments. */
-static void fold_block(struct timeline *timeline, struct period *periods, size_t count) {
-    struct profile *profile = timeline->profile;
-    size_t first_row = profile->rows.count;
-    double weight = baseline_weight(periods, count);
-    bool damaged = false;
-    for (size_t i = 0; i < count; i++) {
-        damaged |= periods[i].damaged;
-        if (damaged || periods[i].has_unnamed_time) weight = 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        struct period *period = &periods[i];
-        if (!period->is_break) fold_period(timeline, period, (int)i + 1, period->speedup_pct ? 0 : weight);
-        vec_each (meters, &period->meters) histogram_deinit(&meters->latencies);
-        vec_deinit(&period->meters);
-        vec_deinit(&period->stack_times);
-    }
-    if (periods->experiment || periods->is_break) follow_queues(timeline, periods->is_break);
-    if (!periods->experiment) return;
-    struct profile_experiment *experiment = &profile->experiments.items[periods->experiment - 1];
-    experiment->usable &= !damaged && !experiment->paused_too_long;
-    experiment->slices = (int)count;
-    experiment->first_row = first_row;
-    experiment->row_count = profile->rows.count - first_row;
-}
-
 void timeline_advance(struct timeline *timeline, int64_t watermark) {
     struct period *periods = timeline->periods.items;
     size_t done = 0, total = timeline->periods.count;
@@ -287,7 +182,7 @@ void timeline_advance(struct timeline *timeline, int64_t watermark) {
                periods[done + count].experiment == periods[done].experiment)
             count++;
         if (periods[done + count - 1].end > watermark) break;
-        fold_block(timeline, &periods[done], count);
+        fold_block(timeline->stacks, &timeline->queues, &periods[done], count);
         done += count;
     }
     if (done) memmove(periods, periods + done, (total - done) * sizeof *periods);
@@ -298,7 +193,6 @@ void timeline_finish(struct timeline *timeline) {
     if (timeline->periods.count) {
         struct period *last = vec_last(&timeline->periods);
         last->end = timeline->latest_time;
-
         last->end_credit = last->start_credit;
     }
     timeline_advance(timeline, timeline->latest_time);

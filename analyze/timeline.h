@@ -3,38 +3,7 @@
 #ifndef ANALYZE_TIMELINE_H
 #define ANALYZE_TIMELINE_H
 
-#include "analyze/stacks.h"
-
-struct point_meters {
-    struct throughput_meter throughput;
-    struct latency_meter latency;
-    struct histogram latencies;
-    double unseen_in_flight; /* begins less ends, in lost frames */
-};
-
-struct stack_time {
-    uint32_t stack;
-    double time;
-};
-
-/* A slice, or the time between two experiments. */
-struct period {
-    int64_t start, end, start_credit, end_credit;
-    struct window window;
-    size_t experiment; /* counted from 1 in the profile; 0 between experiments */
-    int speedup_pct;
-    bool damaged, has_unnamed_time;
-    bool is_break, is_missing;       /* between two runs; in lost frames */
-    VEC(struct point_meters) meters; /* by point */
-    VEC(struct stack_time) stack_times;
-};
-
-struct point_queue {
-    double in_flight;     /* at the start of the first period */
-    double in_flight_now; /* after the latest event */
-    double at_last_block;
-    bool times_were_lost; /* in the period before, which leaves the count unsure for a moment */
-};
+#include "analyze/fold.h"
 
 /* Zero it, and set the first two. */
 struct timeline {
@@ -44,7 +13,7 @@ struct timeline {
     size_t last_found;                  /* events come in order, so the next is likely to be there too */
     int64_t experiment_id, slices_left; /* of the experiment that is running */
     int64_t latest_time;
-    VEC(struct point_queue) queues;
+    point_queues queues;
     bool has_gap;
     int64_t gap_time; /* when the last one began */
 };

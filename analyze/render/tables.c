@@ -63,13 +63,13 @@ static void curve_rows(struct csv_table *table, const struct report *report, con
 }
 
 static void slice_row(struct csv_table *table, const struct section *section, const struct profile *profile,
-                      size_t number, const struct profile_row *row) {
-    const struct profile_experiment *experiment = &profile->experiments.items[number];
+                      const struct profile_row *row) {
+    const struct profile_experiment *experiment = &profile->experiments.items[row->experiment - 1];
     struct reading reading = row->reading;
     double visits = visits_of(row->point, reading.units);
     bool is_latency = row->metric == METRIC_LATENCY;
-    csv_number(table, experiment->run, 0);
-    csv_number(table, (double)number + 1, 0);
+    csv_number(table, row->run, 0);
+    csv_number(table, row->experiment, 0);
     csv_number(table, row->slice, 0);
     section_cells(table, section);
     target_cells(table, &profile->targets.items[experiment->target]);
@@ -88,15 +88,9 @@ static void slice_row(struct csv_table *table, const struct section *section, co
 
 static void experiment_rows(struct csv_table *table, const struct report *report,
                             const struct section *section) {
-    const struct profile *profile = report->profile;
-    for (size_t number = 0; number < profile->experiments.count; number++) {
-        const struct profile_experiment *experiment = &profile->experiments.items[number];
-        for (size_t i = 0; i < experiment->row_count; i++) {
-            const struct profile_row *row = &profile->rows.items[experiment->first_row + i];
-            if (row->point == section->point && row->metric == section->metric)
-                slice_row(table, section, profile, number, row);
-        }
-    }
+    vec_each (row, &report->profile->rows)
+        if (row->point == section->point && row->metric == section->metric)
+            slice_row(table, section, report->profile, row);
 }
 
 static void point_rows(struct csv_table *table, const struct report *report, const struct section *section) {

@@ -35,7 +35,7 @@ static void render(const struct report *report) {
 }
 
 static void analyse(const void *bytes, size_t size) {
-    struct profile profile = {0};
+    struct profile profile = {.keeps_rows = true};
     struct report report = {0};
     struct redactor redactor;
     struct damage damage;
