@@ -16,8 +16,9 @@ TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
 
 def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
     floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
-    ratio = bench.ratio([bench.record, "-q", "--no-experiments", *command], command)
-    beside = [f"floor {bench.ratio(['env', f'LD_PRELOAD={floor}', *command], command):.3f}"]
+    ratio, least = bench.ratios([[bench.record, "-q", "--no-experiments", *command],
+                                 ["env", f"LD_PRELOAD={floor}", *command]], command, 3 * bench.rounds)
+    beside = [f"floor {least:.3f}"]
     beside += [
         f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
         if with_coz or name != "coz"
@@ -37,6 +38,9 @@ def overhead(bench: Bench) -> None:
     bench.row("a mark with no recorder",
               statistics.median(float(bench.run(load, "marks", 10**9)) for _ in range(3)), "ns", 1)
     overhead_row(bench, "1,000 /bin/true from a shell", TRUE_1000, 1.5, with_coz=False)
+    churn = [load, "churn", 5000]
+    bench.row("5,000 threads of 100 µs, with experiments", bench.ratio([bench.record, "-q", *churn], churn), "×",
+              1.3)
 
 
 def build_giant(bench: Bench) -> Path:
@@ -55,9 +59,10 @@ def build_giant(bench: Bench) -> Path:
 
 
 def start(bench: Bench) -> None:
-    command = [build_giant(bench), "cpu", 2_000_000]
-    bench.row("200 MB of DWARF: the whole run", bench.ratio([bench.record, "-q", *command], command,
-                                                            rounds=3), "×", 1.05)
+    small, giant = ([bench.record, "-q", program, "cpu", 2_000_000]
+                    for program in (bench.compile("load", HERE / "load.c"), build_giant(bench)))
+    bench.row("200 MB of DWARF: the run, against one without it", bench.ratio(giant, small), "×", 1.05)
+    bench.run(*giant)
     first = min(record["time"] for record in bench.records("trace.zst") if record["type"] == "experiment")
     bench.row("200 MB of DWARF: the first experiment", first / 1e9, "s", 2)
     (bench.folder / "giant").unlink()

@@ -45,13 +45,16 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
-    def ratio(self, command: Command, base: Command, rounds: int = 0) -> float:
-        """The median, over rounds that each time both, taking turns to go first."""
-        pairs = []
+    def ratios(self, commands: Sequence[Command], base: Command, rounds: int = 0) -> list[float]:
+        """Medians, over rounds that each time them all, taking turns to go first."""
+        every, rows = [base, *commands], []
         for turn in range(rounds or self.rounds):
-            first, second = (self.time(each) for each in ((command, base) if turn % 2 else (base, command)))
-            pairs.append(first / second if turn % 2 else second / first)
-        return statistics.median(pairs)
+            order = [(turn + step) % len(every) for step in range(len(every))]
+            rows.append({index: self.time(every[index]) for index in order})
+        return [statistics.median(row[index] / row[0] for row in rows) for index in range(1, len(every))]
+
+    def ratio(self, command: Command, base: Command, rounds: int = 0) -> float:
+        return self.ratios([command], base, rounds)[0]
 
     def peak_megabytes(self, *command: object) -> float:
         self.run("time", "-o", "peak", "-f", "%M", *command)
