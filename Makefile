@@ -14,7 +14,7 @@
 
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
 COMMON_FLAGS := -std=gnu11 -I. $(WARNINGS)
@@ -23,7 +23,8 @@ LINUX_FLAGS := -D_GNU_SOURCE
 # Wrappers find their callers through their own frames, so no call may replace one. Fortified and large-file
 # headers would rename the functions that they define.
 AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-model=initial-exec \
-	-fdata-sections -fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -fno-sanitize=all
+	-fdata-sections -fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS \
+	-fno-sanitize=all -fno-lto
 
 # Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
