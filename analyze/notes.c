@@ -198,6 +198,20 @@ static void explain_section(struct report *report, const struct section *section
         doubt(section, "its waits are too short to find; describe them with CORK_WAIT_BEGIN");
 }
 
+static void explain_neighbours(struct report *report) {
+    enum { BUSY_PCT = 10 };
+    double stolen_pct = profile_stolen_pct(report->profile);
+    if (stolen_pct < BUSY_PCT || !report->experiments) return;
+    NOTE(report,
+         "The machine was busy: something else took %.0f%% of the CPU time that the program wanted. The "
+         "intervals allow for that; a quieter machine would narrow them.",
+         stolen_pct);
+    vec_each (section, &report->sections)
+        vec_each (finding, &section->findings)
+            if (finding->verdict == VERDICT_HELPS && !*finding->caveat)
+                finding->caveat = "the machine was busy, which tends to lower a gain";
+}
+
 static void explain_losses(struct report *report) {
     const double *lost = report->profile->lost;
     if (lost[LOST_SAMPLES] > report->profile->samples / 100)
@@ -252,5 +266,6 @@ void notes_add(struct report *report) {
     if (explain_samples(report) && !profile->hit_max_size) explain_experiments(report);
     vec_each (section, &report->sections) explain_section(report, section);
     if (profile->points.count == 1 && profile->samples_with_target) explain_no_progress(report);
+    explain_neighbours(report);
     explain_losses(report);
 }

@@ -113,6 +113,7 @@ struct profile {
     double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
     double elapsed, undisturbed_elapsed;
+    double stolen_us;
     double samples, samples_with_line, samples_with_target, lost[LOST_KINDS];
     bool saw_lines; /* some module had debug information */
 };
@@ -139,6 +140,12 @@ bool profile_add_trial(struct profile *profile, struct profile_experiment *exper
 
 /* "" if the trace does not hold that line. */
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line);
+
+/* How much of the CPU time that the program wanted went to other programs, or to the hypervisor. */
+static inline double profile_stolen_pct(const struct profile *profile) {
+    double work_us = profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS];
+    return profile->stolen_us ? 100 * profile->stolen_us / (profile->stolen_us + work_us) : 0;
+}
 
 static inline const char *profile_text_of(const struct profile *profile, uint32_t text) {
     return interned_key(&profile->texts, text);

@@ -109,6 +109,7 @@ static void take_sample(struct replayer *replayer, const struct trace_sample *sa
     int64_t weight = MIN(sample->weight_us, INT32_MAX) * (sample->weight_us > 0 ? MICROSECOND : 0);
     profile->samples += sample->stack != 0;
     profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] += (double)sample_work_us(sample);
+    profile->stolen_us += (double)MAX(sample->stolen_us, 0);
     timeline_work(&replayer->timeline, sample);
     if (sample->stack && !stack) timeline_unnamed(&replayer->timeline, sample->time);
     timeline_spend(&replayer->timeline, stack, sample->time, weight);

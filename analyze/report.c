@@ -81,8 +81,10 @@ static void rank_findings(const struct profile *profile, struct section *section
     size_t ranks[TARGET_KINDS] = {0};
     vec_each (finding, &section->findings) {
         finding->rank = ++ranks[finding->target->kind];
-        if (finding->curve.experiments)
+        if (finding->curve.experiments) {
             curve_allow_for_bias(&finding->curve, finding->rank == 1 ? rivals_of(section, finding) : 0);
+            curve_allow_for_neighbours(&finding->curve, profile_stolen_pct(profile), finding->time_pct);
+        }
         finding->verdict = curve_verdict(&finding->curve, finding->time_pct);
     }
 }

@@ -85,7 +85,7 @@ static void take_sample(struct drain *drain, struct ring_thread *thread,
                                   .sample = {thread->id, event->event.time, event->event.credit,
                                              stack_of(drain, event), microseconds(event->sample.weight),
                                              microseconds(event->sample.cpu), wall_us, event->event.kind,
-                                             event->event.flags}};
+                                             event->event.flags, microseconds(event->sample.stolen)}};
     trace_write(drain->journal->writer, &record);
     if (!thread->ignored) experimenter_sample(drain->experimenter, &record.sample);
     drain->samples += record.sample.stack != 0;

@@ -212,7 +212,7 @@ struct shm_stack_event {
     struct shm_event event;
     union {
         struct {
-            int64_t weight, cpu, wall;
+            int64_t weight, cpu, wall, stolen;
         } sample;
         struct {
             int64_t duration, waker;

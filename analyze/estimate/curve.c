@@ -10,6 +10,11 @@
 #define METHOD_ERROR_PCT 1.2
 #define METHOD_ERROR_PART 0.05
 
+/* A scheduler treats a pause unlike the work that a real speedup would remove, so on a busy machine part of
+ * every delay is in doubt. The recorder's own share of a CPU is in the method's error already. */
+#define DOUBT_PER_STOLEN 1.5
+#define OWN_STOLEN_PCT 2
+
 const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
 
 static void add_effect(struct effect *sum, struct effect effect) {
@@ -108,19 +113,34 @@ void curve_init(struct curve *curve, const struct effect *effects, size_t count)
     add_intervals(curve, effects, noise);
 }
 
-static void widen_gain(struct interval *gain_pct, double factor) {
-    *gain_pct = interval_widened(*gain_pct, factor,
-                                 METHOD_ERROR_PCT + METHOD_ERROR_PART * fabs(gain_pct->value), 100);
+/* A margin of some points, plus parts of the gain and of the speedup. */
+struct margin {
+    double points, of_gain, of_speedup;
+};
+
+static void widen_gain(struct interval *gain_pct, int speedup_pct, double factor, struct margin margin) {
+    double reach = margin.points + margin.of_gain * fabs(gain_pct->value) + margin.of_speedup * speedup_pct;
+    *gain_pct = interval_widened(*gain_pct, factor, reach, 100);
+}
+
+static void widen(struct curve *curve, double factor, struct margin margin) {
+    widen_gain(&curve->headline_gain_pct, curve->headline_speedup_pct, factor, margin);
+    for (int i = 1; i < BAND_POINTS; i++) widen_gain(&curve->band[i], i * BAND_STEP_PCT, factor, margin);
+    vec_each (level, &curve->levels) widen_gain(&level->gain_pct, level->speedup_pct, factor, margin);
+    double reach =
+        margin.points / HEADLINE_SPEEDUP_PCT + margin.of_gain * fabs(curve->slope.value) + margin.of_speedup;
+    curve->slope = interval_widened(curve->slope, factor, reach, INFINITY);
 }
 
 void curve_allow_for_bias(struct curve *curve, size_t rivals) {
     /* Close to the ratio of the normal quantiles for 5% shared among them all, and for 5%. */
-    double factor = sqrt(1 + 0.455 * log1p((double)rivals));
-    widen_gain(&curve->headline_gain_pct, factor);
-    for (int i = 1; i < BAND_POINTS; i++) widen_gain(&curve->band[i], factor);
-    vec_each (level, &curve->levels) widen_gain(&level->gain_pct, factor);
-    double margin = METHOD_ERROR_PCT / HEADLINE_SPEEDUP_PCT + METHOD_ERROR_PART * fabs(curve->slope.value);
-    curve->slope = interval_widened(curve->slope, factor, margin, INFINITY);
+    widen(curve, sqrt(1 + 0.455 * log1p((double)rivals)),
+          (struct margin){METHOD_ERROR_PCT, METHOD_ERROR_PART, 0});
+}
+
+void curve_allow_for_neighbours(struct curve *curve, double stolen_pct, double time_pct) {
+    double doubt = DOUBT_PER_STOLEN * (stolen_pct - OWN_STOLEN_PCT) / 100;
+    if (doubt > 0) widen(curve, 1, (struct margin){.of_speedup = doubt * fmin(time_pct, 100) / 100});
 }
 
 void curve_deinit(struct curve *curve) {

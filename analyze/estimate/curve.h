@@ -40,6 +40,9 @@ void curve_deinit(struct curve *curve);
  * first among this many `rivals` that were as good within their noise. Call it once. */
 void curve_allow_for_bias(struct curve *curve, size_t rivals);
 
+/* Widens them for a machine that took `stolen_pct` of the CPU time away from a target with this share. */
+void curve_allow_for_neighbours(struct curve *curve, double stolen_pct, double time_pct);
+
 /* `time_pct` is the target's share of elapsed time, which sets how small a gain is nothing. */
 enum verdict curve_verdict(const struct curve *curve, double time_pct);
 

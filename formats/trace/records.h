@@ -123,7 +123,7 @@ struct trace_experiment_end {
 /* ---- Events: stored in columns, a batch for each thread ---- */
 
 struct trace_sample {
-    int64_t thread, time, credit, stack, weight_us, cpu_us, wall_us, segment, flags;
+    int64_t thread, time, credit, stack, weight_us, cpu_us, wall_us, segment, flags, stolen_us;
 };
 
 /* A spin-wait gets nothing done. */

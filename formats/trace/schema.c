@@ -65,7 +65,8 @@ static const struct field
         NUMBER(experiment_end, credit), ENUM(experiment_end, outcome, outcome_names)},
 
     sample_fields[] = {EVENT(sample), NUMBER(sample, stack), NUMBER(sample, weight_us),
-        NUMBER(sample, cpu_us), NUMBER(sample, wall_us), NUMBER(sample, segment), NUMBER(sample, flags)},
+        NUMBER(sample, cpu_us), NUMBER(sample, wall_us), NUMBER(sample, segment), NUMBER(sample, flags),
+        NUMBER(sample, stolen_us)},
     visit_fields[] = {EVENT(visit), NUMBER(visit, point), ENUM(visit, mark, mark_names),
         NUMBER(visit, count), FIELD(visit, id, WIDE), NUMBER(visit, flags)},
     delay_fields[] = {EVENT(delay), ENUM(delay, action, action_names), ENUM(delay, cause, cause_names),

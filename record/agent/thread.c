@@ -123,11 +123,13 @@ void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, i
     sample->event.kind = segment_number(&thread->segments);
     sample->sample.cpu = most(work - thread->sampled_work, 0);
     sample->sample.wall = now - thread->sampled_at;
+    sample->sample.stolen = thread->account.clock.stolen - thread->sampled_stolen;
     if (!ring_send(thread->account.ring, &sample->event)) {
         count_lost(LOST_SAMPLES, 1);
         return;
     }
     thread->sampled_work = work;
+    thread->sampled_stolen = thread->account.clock.stolen;
     thread->sampled_at = now;
 }
 

@@ -50,7 +50,7 @@ struct thread {
     struct thread_launch launch;
     struct stack_range stack;
     struct timers timers;
-    int64_t sampled_at, sampled_work, samples;
+    int64_t sampled_at, sampled_work, sampled_stolen, samples;
     char name[SHM_NAME_BYTES];
     struct segments segments;
     struct shm_stack_event scratch; /* kept off the program's stack, which may be tiny */

@@ -54,7 +54,8 @@ static void run_round(struct synthetic *trace, double gain_pct) {
     }
     if (!trace->has_no_marks)
         WRITE(VISIT, visit, THREAD, trace->now - 1, trace->credit, ITEM, MARK_PROGRESS, 1);
-    WRITE(SAMPLE, sample, THREAD, trace->now - 1, trace->credit, .cpu_us = trace->round / MICROSECOND);
+    WRITE(SAMPLE, sample, THREAD, trace->now - 1, trace->credit, .cpu_us = trace->round / MICROSECOND,
+          .stolen_us = trace->round / MICROSECOND * trace->stolen_pct / (100 - trace->stolen_pct));
     for (size_t line = 1; line <= trace->line_count; line++)
         WRITE(SAMPLE, sample, THREAD, trace->now - 1, trace->credit, (int64_t)line,
               trace->round / MICROSECOND * trace->lines[line - 1].time_pct / 100);

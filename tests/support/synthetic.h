@@ -21,6 +21,7 @@ struct synthetic {
     const char *path, *function, *point; /* these three have defaults */
     bool has_requests, has_no_marks;
     int ends_lost_every; /* one request in this many never ends */
+    int stolen_pct;      /* of the CPU time that it wants */
     int64_t stretch;     /* may be changed between experiments */
     int64_t round;       /* 1 ms by default; may be changed between experiments */
 

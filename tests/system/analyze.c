@@ -105,6 +105,13 @@ TEST(a_growing_queue_is_said_beside_the_gain) {
     assert_has(table_text("out/targets.csv", "caveat", "rank=1"), "not to be trusted");
 }
 
+TEST(a_busy_machine_widens_the_intervals_and_is_said_beside_the_gain) {
+    write_usual((struct synthetic){.stolen_pct = 20});
+    const char *report = sh_ok("cork-analyze t.zst");
+    assert_has(report, "29% (20–38) less time per item; still pays at 80%\n    ! the machine was busy");
+    assert_has(report, "something else took 20% of the CPU time");
+}
+
 TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
     struct synthetic trace = {.lines = &lines[2], .line_count = 1};
     synthetic_begin(&trace, "t.zst");
