@@ -1,10 +1,33 @@
-/* Preloaded in place of the agent: a library that only takes a signal for each millisecond of CPU time.
- * No sampling profiler can cost less. */
+/* Preloaded in place of the agent, it does the least that any profiler of this kind must: takes a signal for
+ * each millisecond of CPU time, passes locks on, and notes the time of each visit. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+static int (*real_lock)(pthread_mutex_t *), (*real_unlock)(pthread_mutex_t *);
+static volatile uint64_t visited_at;
+
+int pthread_mutex_lock(pthread_mutex_t *lock) {
+    if (!real_lock) real_lock = dlsym(RTLD_NEXT, "pthread_mutex_lock");
+    return real_lock(lock);
+}
+
+int pthread_mutex_unlock(pthread_mutex_t *lock) {
+    if (!real_unlock) real_unlock = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
+    return real_unlock(lock);
+}
+
+void cork_mark_v1(int kind, const void *subject, uint64_t value);
+
+void cork_mark_v1(int kind, const void *subject, uint64_t value) {
+    (void)kind, (void)subject, (void)value;
+    visited_at = __builtin_ia32_rdtsc();
+}
 
 static void on_signal(int number) {
     (void)number;
