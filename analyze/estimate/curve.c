@@ -11,8 +11,10 @@
 #define METHOD_ERROR_PART 0.05
 
 /* A scheduler treats a pause unlike the work that a real speedup would remove, so on a busy machine part of
- * every delay is in doubt. The recorder's own share of a CPU is in the method's error already. */
-#define DOUBT_PER_STOLEN 1.5
+ * every delay is in doubt, and more likely lowers a gain than raises it. The recorder's own share of a CPU is
+ * in the method's error already. */
+#define DOUBT_PER_STOLEN 2.5
+#define SHORTFALL_PER_DOUBT 0.5
 #define OWN_STOLEN_PCT 2
 
 const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
@@ -113,14 +115,16 @@ void curve_init(struct curve *curve, const struct effect *effects, size_t count)
     add_intervals(curve, effects, noise);
 }
 
-/* A margin of some points, plus parts of the gain and of the speedup. */
+/* A margin of some points, plus parts of the gain and of the speedup. The last is for the high end alone. */
 struct margin {
-    double points, of_gain, of_speedup;
+    double points, of_gain, of_speedup, above_of_speedup;
 };
 
 static void widen_gain(struct interval *gain_pct, int speedup_pct, double factor, struct margin margin) {
     double reach = margin.points + margin.of_gain * fabs(gain_pct->value) + margin.of_speedup * speedup_pct;
     *gain_pct = interval_widened(*gain_pct, factor, reach, 100);
+    if (!isnan(gain_pct->high))
+        gain_pct->high = fmin(gain_pct->high + margin.above_of_speedup * speedup_pct, 100);
 }
 
 static void widen(struct curve *curve, double factor, struct margin margin) {
@@ -130,17 +134,20 @@ static void widen(struct curve *curve, double factor, struct margin margin) {
     double reach =
         margin.points / HEADLINE_SPEEDUP_PCT + margin.of_gain * fabs(curve->slope.value) + margin.of_speedup;
     curve->slope = interval_widened(curve->slope, factor, reach, INFINITY);
+    curve->slope.high += margin.above_of_speedup;
 }
 
 void curve_allow_for_bias(struct curve *curve, size_t rivals) {
     /* Close to the ratio of the normal quantiles for 5% shared among them all, and for 5%. */
     widen(curve, sqrt(1 + 0.455 * log1p((double)rivals)),
-          (struct margin){METHOD_ERROR_PCT, METHOD_ERROR_PART, 0});
+          (struct margin){.points = METHOD_ERROR_PCT, .of_gain = METHOD_ERROR_PART});
 }
 
 void curve_allow_for_neighbours(struct curve *curve, double stolen_pct, double time_pct) {
-    double doubt = DOUBT_PER_STOLEN * (stolen_pct - OWN_STOLEN_PCT) / 100;
-    if (doubt > 0) widen(curve, 1, (struct margin){.of_speedup = doubt * fmin(time_pct, 100) / 100});
+    double doubt = DOUBT_PER_STOLEN * (stolen_pct - OWN_STOLEN_PCT) / 100 * fmin(time_pct, 100) / 100;
+    if (doubt > 0 && !isnan(time_pct))
+        widen(curve, 1,
+              (struct margin){.of_speedup = doubt, .above_of_speedup = SHORTFALL_PER_DOUBT * doubt});
 }
 
 void curve_deinit(struct curve *curve) {

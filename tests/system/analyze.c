@@ -108,7 +108,7 @@ TEST(a_growing_queue_is_said_beside_the_gain) {
 TEST(a_busy_machine_widens_the_intervals_and_is_said_beside_the_gain) {
     write_usual((struct synthetic){.stolen_pct = 20});
     const char *report = sh_ok("cork-analyze t.zst");
-    assert_has(report, "29% (20–38) less time per item; still pays at 80%\n    ! the machine was busy");
+    assert_has(report, "29% (15–49) less time per item; still pays at 80%\n    ! the machine was busy");
     assert_has(report, "something else took 20% of the CPU time");
 }
 
