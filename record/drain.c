@@ -7,6 +7,7 @@
 
 #define CLOSE_VISITS (20 * MICROSECOND)
 #define REAP_PERIOD (100 * MILLISECOND)
+#define LONG_WAIT (10 * MILLISECOND) /* a shorter one is sampled when it ends */
 
 union any_event {
     struct shm_event head;
@@ -25,21 +26,16 @@ static struct tid_holder *holder_of(struct drain *drain, int64_t tid) {
     return vec_at(&drain->tids, (uint16_t)tid);
 }
 
-static void define_thread(struct drain *drain, const struct ring_thread *thread) {
-    static const char *const samplers[] = {"perf", "timer", "none"};
-    JOURNAL(drain->journal, THREAD, thread, thread->name, thread->program, samplers[thread->sampler],
-            thread->id, thread->started, thread->pid, thread->tid, thread->ignored);
-}
-
-static void end_thread(struct drain *drain, struct ring_thread *thread, int64_t time) {
-    if (thread->id) JOURNAL(drain->journal, THREAD_END, thread_end, thread->id, time);
-    thread->id = 0;
+static void rename_thread(struct drain *drain, struct ring_thread *thread, const char name[SHM_NAME_BYTES]) {
+    ring_thread_rename(thread, drain->journal, name);
+    drain->shm->rings[thread - drain->threads.items].chosen_tid = thread->is_chosen ? thread->tid : 0;
+    drain->matched_thread |= thread->is_chosen;
 }
 
 static void take_thread(struct drain *drain, struct ring_thread *thread,
                         const struct shm_thread_event *event) {
     if (event->event.type == SHM_THREAD_START) {
-        end_thread(drain, thread, event->event.time);
+        ring_thread_end(thread, drain->journal, event->event.time);
         *thread = (struct ring_thread){.id = ++drain->thread_count,
                                        .drained = thread->drained,
                                        .started = event->event.time,
@@ -51,11 +47,8 @@ static void take_thread(struct drain *drain, struct ring_thread *thread,
         drain->chosen_thread_count += !thread->ignored;
         *holder_of(drain, event->tid) = (struct tid_holder){event->tid, thread->id};
     }
-    bool renamed = memcmp(thread->name, event->name, sizeof event->name) != 0;
-    memcpy(thread->name, event->name, sizeof event->name);
-    if (thread->id && (journal_needs_again(drain->journal, &thread->definition) || renamed))
-        define_thread(drain, thread);
-    if (event->event.type == SHM_THREAD_END) end_thread(drain, thread, event->event.time);
+    rename_thread(drain, thread, event->name);
+    if (event->event.type == SHM_THREAD_END) ring_thread_end(thread, drain->journal, event->event.time);
 }
 
 static int64_t stack_of(struct drain *drain, const struct shm_stack_event *event) {
@@ -91,8 +84,7 @@ static void take_sample(struct drain *drain, struct ring_thread *thread,
     drain->samples += record.sample.stack != 0;
 }
 
-static void take_wait(struct drain *drain, const struct ring_thread *thread,
-                      const struct shm_stack_event *event) {
+static void take_wait(struct drain *drain, struct ring_thread *thread, const struct shm_stack_event *event) {
     struct tid_holder holder = *holder_of(drain, event->wait.waker);
     int64_t waker = holder.tid == event->wait.waker ? holder.thread : 0;
     struct trace_record record = {.type = TRACE_WAIT,
@@ -100,6 +92,7 @@ static void take_wait(struct drain *drain, const struct ring_thread *thread,
                                            event->event.kind, rounded(event->wait.duration),
                                            stack_of(drain, event), waker, event->event.flags}};
     trace_write(drain->journal->writer, &record);
+    if (drain->journal->options->wall_clock) ring_thread_sample_wait(thread, drain->journal, &record.wait);
     if (!thread->ignored) scout_wait(&drain->experimenter->scout, &record.wait);
 }
 
@@ -150,16 +143,16 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
         take_thread(drain, thread, &event->thread);
         return;
     }
-    if (thread->id && journal_needs_again(drain->journal, &thread->definition)) define_thread(drain, thread);
+    ring_thread_define(thread, drain->journal);
 
     int64_t value = event->value.value;
-    if (head->type == SHM_SAMPLE) take_sample(drain, thread, &event->stack);
+    if (head->type == SHM_SAMPLE && thread->is_chosen) take_sample(drain, thread, &event->stack);
     if (head->type == SHM_VISIT) take_visit(drain, thread, event->value);
     if (head->type == SHM_DELAY)
         JOURNAL(drain->journal, DELAY, delay, thread->id, head->time, head->credit, head->kind, head->detail,
                 value < 0 ? -rounded(~value) : rounded(value));
     if (head->type == SHM_DELAY && head->detail == CAUSE_PAUSE_LIMIT) experimenter_spoil(drain->experimenter);
-    if (head->type == SHM_WAIT) take_wait(drain, thread, &event->stack);
+    if (head->type == SHM_WAIT && thread->is_chosen) take_wait(drain, thread, &event->stack);
     if (head->type == SHM_SWITCH)
         vec_push(&drain->switches, (struct trace_recording){head->time, head->kind != 0});
 }
@@ -234,14 +227,38 @@ static void take_merged_visits(struct drain *drain) {
     }
 }
 
+static void sample_open_wait(struct drain *drain, size_t number, int64_t now) {
+    struct ring_thread *thread = &drain->threads.items[number];
+    const struct shm_open_wait *shown = &drain->shm->open_waits[number];
+    int64_t since = bounded(shown->since), from = MAX(since, thread->sampled_at);
+    if (drain->shm->paused) thread->waited_until = now;
+    if (!since || !thread->id || now - from < LONG_WAIT || drain->shm->rings[number].owner != thread->pid)
+        return;
+    struct shm_stack_event event = shown->event;
+    bool is_own = shown->tid == thread->tid;
+    atomic_thread_fence(memory_order_acquire);
+    if (shown->since != since || !is_own || event.event.size > sizeof event) return;
+
+    char name[SHM_NAME_BYTES] = "";
+    if (thread->waited_until <= since && ring_thread_read_name(thread, name))
+        rename_thread(drain, thread, name);
+    if (!thread->is_chosen) return;
+    ring_thread_define(thread, drain->journal);
+    ring_thread_sample_wait(thread, drain->journal,
+                            &(struct trace_wait){thread->id, rounded(now), rounded(event.event.credit),
+                                                 event.event.kind, now - from, stack_of(drain, &event), 0,
+                                                 event.event.flags});
+}
+
 /* A process that is killed, or calls _exit, cannot give its rings back. */
 static void reap_rings(struct drain *drain, int64_t now) {
     drain->reaped_at = now;
     for (size_t number = 0; number < drain->threads.count; number++) {
+        if (drain->journal->options->wall_clock) sample_open_wait(drain, number, now);
         int32_t owner = drain->shm->rings[number].owner;
         if (owner <= 0 || !kill(owner, 0) || errno != ESRCH) continue;
         drain_ring(drain, number);
-        end_thread(drain, &drain->threads.items[number], now);
+        ring_thread_end(&drain->threads.items[number], drain->journal, now);
         atomic_compare_exchange_strong(&drain->shm->rings[number].owner, &owner, 0);
     }
 }
@@ -261,6 +278,20 @@ int drain_rings(struct drain *drain, int64_t now) {
         if (shm->lost[what]) count_loss(drain, what, bounded(atomic_exchange(&shm->lost[what], 0)), now);
     if (now - drain->reaped_at >= REAP_PERIOD) reap_rings(drain, now);
     return (int)(100 * fullest / SHM_RING_BYTES);
+}
+
+void drain_leftovers(struct drain *drain, int64_t now) {
+    struct shm *shm = drain->shm;
+    for (unsigned point = 0; point < SHM_POINTS && shm->any_counters; point++) {
+        for (int mark = 0; mark < MARK_KINDS; mark++) {
+            int64_t count = bounded(shm_counter_take(&shm->counters[point][mark]));
+            if (count && !shm->paused)
+                write_visit(drain, point,
+                            (struct trace_visit){0, now - 1, bounded(shm->top_credit), 0, mark, count, 0,
+                                                 VISIT_POLLED});
+        }
+    }
+    reap_rings(drain, now);
 }
 
 int64_t drain_visits_to(const struct drain *drain, const char *name) {

@@ -4,19 +4,7 @@
 
 #include "record/code/code_map.h"
 #include "record/experimenter.h"
-
-/* The thread that a ring's events come from. */
-struct ring_thread {
-    int64_t id; /* 0 between threads */
-    uint64_t drained;
-    int64_t started, sampled_at;
-    int32_t pid, tid;
-    enum shm_sampler sampler;
-    bool ignored; /* --processes does not name its program */
-    struct definition_state definition;
-    struct shm_value_event last_visit;
-    char name[SHM_NAME_BYTES + 1], program[4 * SHM_NAME_BYTES + 1];
-};
+#include "record/ring_thread.h"
 
 struct tid_holder {
     int64_t tid, thread;
@@ -37,7 +25,8 @@ struct drain {
     int64_t point_visits[SHM_POINTS];
     int64_t thread_count, chosen_thread_count, samples, visits, lost[LOST_KINDS];
     int64_t reaped_at;
-    bool met_nonsense; /* a ring has been overwritten */
+    bool matched_thread; /* some name has matched --threads */
+    bool met_nonsense;   /* a ring has been overwritten */
 };
 
 void drain_deinit(struct drain *drain);
@@ -47,5 +36,8 @@ int64_t drain_visits_to(const struct drain *drain, const char *name);
 
 /* Returns how full the fullest ring was, in percent. */
 int drain_rings(struct drain *drain, int64_t now);
+
+/* Call once the command has ended, for what it left unfinished. */
+void drain_leftovers(struct drain *drain, int64_t now);
 
 #endif

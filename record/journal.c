@@ -1,5 +1,6 @@
 #include "record/journal.h"
 
+#include "formats/base/text.h"
 #include "record/machine.h"
 
 #include <inttypes.h>
@@ -23,10 +24,7 @@ static struct trace_texts texts_of(const text_vec *texts) {
 static void write_settings(struct journal *journal) {
     const struct options *options = journal->options;
     char *speedups = must_copy("");
-    vec_each (pct, &options->speedups) {
-        AUTO_FREE char *earlier = speedups;
-        speedups = must_format("%s%s%d", earlier, *earlier ? "," : "", *pct);
-    }
+    vec_each (pct, &options->speedups) text_append(&speedups, "%s%d", *speedups ? "," : "", *pct);
     JOURNAL(journal, SETTINGS, settings, .command = texts_of(&options->command),
             .labels = texts_of(&options->labels), .targets = texts_of(&options->targets),
             .only = texts_of(&options->scope.only), .skip = texts_of(&options->scope.skip),
@@ -35,7 +33,8 @@ static void write_settings(struct journal *journal) {
             .duration = options->duration, .warmup = options->warmup,
             .processes = texts_of(&options->processes), .kinds = options->kinds,
             .max_slowdown_pct = options->max_slowdown_pct, .paused = options->paused,
-            .until_confident = options->until_confident, .progress = texts_of(&options->progress));
+            .until_confident = options->until_confident, .progress = texts_of(&options->progress),
+            .threads = texts_of(&options->threads), .clock = options->wall_clock ? "wall" : "cpu");
     free(speedups);
 }
 

@@ -162,6 +162,14 @@ void messages_write_notes(struct session *session) {
     if (!session->drain.chosen_thread_count)
         write_note(session, "process-unseen",
                    "No program matched --processes. Give a glob for a program's name, such as 'test_*'.");
+    if (!session->drain.matched_thread)
+        write_note(session, "thread-unseen",
+                   "No thread matched --threads. Give a glob for a name as top -H shows it, which has 15 "
+                   "bytes at most.");
+    if (session->memory->shm->any_counters)
+        JOURNAL(&session->journal, NOTE, note, "polled",
+                "Visits from coz.h were polled, so their counts are exact but their times may be a sample "
+                "late. Marks from cork.h are timed exactly.");
     for (size_t i = 0; i < session->options->targets.count; i++)
         if (!session->experimenter.scout.patterns_seen[i])
             note_unseen_target(session, session->options->targets.items[i]);

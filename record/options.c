@@ -21,6 +21,8 @@ enum {
     SPEEDUPS,
     MAX_SLOWDOWN,
     PROCESSES,
+    THREADS,
+    CLOCK,
     WAIT_CHILDREN,
     ONLY,
     SKIP,
@@ -48,6 +50,8 @@ static const struct option_spec specs[] = {
     [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions or waits"},
     [MAX_SLOWDOWN] = {"max-slowdown", 0, "PCT", "run fewer experiments, to delay no more than this"},
     [PROCESSES] = {"processes", 0, "GLOB", "take targets and CPU work from these programs only"},
+    [THREADS] = {"threads", 0, "GLOB", "sample only threads with such a name; repeatable"},
+    [CLOCK] = {"clock", 0, "KIND", "cpu, or wall to sample waiting threads too (cpu)"},
     [WAIT_CHILDREN] = {"wait-children", 0, NULL, "record until every descendant has ended too"},
     [SPEEDUPS] = {"speedups", 0, "PCT,PCT", "try only these speedups (20,35,50,65,80)"},
     [ONLY] = {"only", 0, "GLOB", "only these source files are yours; repeatable"},
@@ -122,6 +126,10 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case KINDS: return accept_kinds(options, value, error);
     case MAX_SLOWDOWN: return parse_integer(value, 1, 1000, &options->max_slowdown_pct, error);
     case PROCESSES: vec_push(&options->processes, value); return true;
+    case THREADS: vec_push(&options->threads, value); return true;
+    case CLOCK:
+        options->wall_clock = !strcmp(value, "wall");
+        return options->wall_clock || !strcmp(value, "cpu") || fail(error, "cpu or wall");
     case WAIT_CHILDREN: options->wait_children = true; return true;
     case ONLY: vec_push(&options->scope.only, value); return true;
     case SKIP: vec_push(&options->scope.skip, value); return true;
@@ -179,6 +187,7 @@ void options_deinit(struct options *options) {
     vec_deinit(&options->labels);
     vec_deinit(&options->progress);
     vec_deinit(&options->processes);
+    vec_deinit(&options->threads);
     vec_deinit(&options->speedups);
     vec_deinit(&options->scope.only);
     vec_deinit(&options->scope.skip);

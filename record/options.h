@@ -13,14 +13,14 @@ struct options {
     text_vec command; /* followed by NULL */
     const char *output, *sampler, *kinds;
     bool tries_kind[TARGET_KINDS];
-    text_vec targets, labels, processes, progress;
+    text_vec targets, labels, processes, threads, progress;
     VEC(int) speedups;
     struct scope scope;
     int64_t interval, duration, warmup;     /* a duration of 0 is no limit */
     int64_t repeat, seed, max_slowdown_pct; /* 0 is no budget */
     int64_t max_size;                       /* in bytes; 0 is no limit */
     bool is_free_to_plan;                   /* neither targets nor speedups were named */
-    bool paused, until_confident, source, experiments, wait_children, quiet, help, version;
+    bool paused, until_confident, source, experiments, wait_children, wall_clock, quiet, help, version;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);

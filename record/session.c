@@ -144,7 +144,10 @@ static void watch(struct session *session, struct run *run) {
 
     int64_t now = now_in(session);
     int status = run->child.status;
-    if (is_recording(session, now)) take_news(session, now);
+    if (is_recording(session, now)) {
+        take_news(session, now);
+        drain_leftovers(&session->drain, now);
+    }
     experimenter_end_run(&session->experimenter, now);
     JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
             WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));

@@ -225,7 +225,31 @@ struct shm_ring {
     alignas(SHM_CACHE_LINE) _Atomic uint64_t written;
     _Atomic int32_t owner; /* a pid, or 0 if free; the next thread carries on where the last one stopped */
     alignas(SHM_CACHE_LINE) _Atomic uint64_t drained;
+    _Atomic int32_t chosen_tid; /* the ring's thread, if --threads matches its name */
 };
+
+/* Under --clock wall, the wait that a ring's thread is in. The recorder samples this, and not the thread, so
+ * the call is never interrupted. */
+struct shm_open_wait {
+    _Atomic int64_t since; /* 0 if there is none, or the rest is being written */
+    int32_t tid;
+    struct shm_stack_event event;
+};
+
+/* Code that was built with coz.h adds to `count` by itself, and owns the word after it too. */
+struct shm_counter {
+    _Atomic uint64_t count;
+    uint64_t unused;
+    _Atomic uint64_t taken;
+};
+
+/* Returns what has been added since anyone last asked. */
+static inline int64_t shm_counter_take(struct shm_counter *counter) {
+    uint64_t taken = counter->taken, count = counter->count;
+    return count > taken && atomic_compare_exchange_strong(&counter->taken, &taken, count)
+               ? (int64_t)(count - taken)
+               : 0;
+}
 
 struct shm_point {
     _Atomic uint64_t name_hash; /* 0 if free */
@@ -269,7 +293,8 @@ struct shm_settings {
     int64_t sample_period, tick_period; /* Cork's, and the kernel's */
     int32_t recorder_pid;
     uint32_t sampler;
-    uint32_t has_progress, obeys_switch; /* --progress and --paused were given */
+    uint32_t has_progress, obeys_switch;  /* --progress and --paused were given */
+    uint32_t wall_clock, chooses_threads; /* --clock wall and --threads */
     uint64_t process_glob_count;
 };
 
@@ -287,7 +312,7 @@ struct shm {
     _Atomic int64_t top_raised_at, top_before; /* its last step */
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
     _Atomic uint32_t brief_lives; /* how many of the latest threads to end did hardly any work */
-    _Atomic bool any_merged;
+    _Atomic bool any_merged, any_counters;
     _Atomic int64_t lost[LOST_KINDS];
 
     /* All that a short process touches comes first, since each page costs it a fault. */
@@ -304,6 +329,8 @@ struct shm {
     struct shm_stamp stamps[SHM_STAMPS];
     struct shm_point points[SHM_POINTS];
     char point_names[SHM_POINTS][SHM_POINT_NAME_BYTES];
+    struct shm_counter counters[SHM_POINTS][MARK_KINDS];
+    struct shm_open_wait open_waits[SHM_THREADS];
     struct shm_module modules[SHM_MODULES];
     char module_paths[SHM_MODULES][SHM_PATH_BYTES];
     _Atomic bool in_target[SHM_LOCATIONS];

@@ -152,6 +152,8 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
                               owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER,
                               options->progress.count > 0,
                               options->paused,
+                              options->wall_clock,
+                              options->threads.count > 0,
                               options->processes.count};
     madvise(shm, sizeof *shm, MADV_DONTDUMP);
     hold_until_death(shm);

@@ -7,6 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool output_is_stream(const char *path, FILE *stream) {
+    struct stat a, b;
+    return strcmp(path, "/dev/null") != 0 && !fstat(fileno(stream), &a) && !stat(path, &b) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 bool output_folder_create(const char *folder, struct error *error) {
     AUTO_FREE char *path = must_format("%s/", folder);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

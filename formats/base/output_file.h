@@ -11,6 +11,9 @@ struct output_file {
     char *path, *draft_path; /* a pipe or a device has no draft */
 };
 
+/* Whether writing to the path would write to, or replace, what the stream has open. */
+bool output_is_stream(const char *path, FILE *stream);
+
 /* Makes the folder, and its parents, if need be. */
 bool output_folder_create(const char *folder, struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include "formats/base/vec.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,6 +75,17 @@ char *text_shell_quoted(const char *text) {
     return vec_release(&quoted);
 }
 
+void text_append(char **text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t had = strlen(*text), added = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    *text = must_resize(*text, had + added, 1);
+    va_start(arguments, format);
+    vsnprintf(*text + had, added, format, arguments);
+    va_end(arguments);
+}
+
 size_t text_width(const char *text) {
     size_t width = 0;
     for (; *text; text++) width += (*text & 0xc0) != 0x80;
@@ -115,6 +127,8 @@ void spelling_offer(struct spelling *spelling, const char *candidate) {
     if (strlen(candidate) > size + most) return;
     size_t distance = edit_distance(spelling->word, candidate);
     if (distance > most) return;
+    /* Of two that are as far off, the one with the same letters is likelier. */
+    distance = 2 * distance + (strspn(spelling->word, candidate) < size);
     if (spelling->best && distance >= spelling->distance) return;
     spelling->best = candidate;
     spelling->distance = distance;

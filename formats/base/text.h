@@ -15,6 +15,9 @@ char *text_printable(const char *text); /* so do control characters; tabs and li
 char *text_shortened(const char *text, size_t width); /* printable, and cut with an ellipsis to fit */
 char *text_shell_quoted(const char *text);            /* quoted only if a shell would need it */
 
+/* Adds to a text from the heap, which may move. */
+PRINTF_LIKE(2, 3) void text_append(char **text, const char *format, ...);
+
 static inline const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -34,6 +34,10 @@ void trace_reader_destroy(struct trace_reader *reader) {
     free(reader);
 }
 
+struct unzip *trace_reader_bytes(struct trace_reader *reader) {
+    return reader->frames.unzip;
+}
+
 static bool decode_number(const msgpack_object *value, const struct field *field,
                           struct trace_record *record) {
     if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER && value->type != MSGPACK_OBJECT_NEGATIVE_INTEGER)

@@ -27,8 +27,8 @@ struct trace_header {
     int64_t version, oldest_reader;
 };
 struct trace_settings {
-    struct trace_texts command, labels, targets, only, skip, processes, progress;
-    const char *sampler, *speedups, *kinds;
+    struct trace_texts command, labels, targets, only, skip, processes, progress, threads;
+    const char *sampler, *speedups, *kinds, *clock;
     int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct, paused, until_confident;
 };
 struct trace_machine {
@@ -175,6 +175,7 @@ struct trace_record {
 
 extern const char *const target_kind_names[TARGET_KINDS];
 extern const char *const wait_kind_names[WAIT_KINDS];
+extern const char *const cause_names[CAUSE_KINDS];
 extern const char *const lost_names[LOST_KINDS];
 
 #endif

@@ -6,7 +6,7 @@ const char *const lost_names[] = {"samples", "delays", "waits", "visit times", "
 static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
 static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
 static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};
-static const char *const cause_names[CAUSE_KINDS] = {
+const char *const cause_names[CAUSE_KINDS] = {
     "sample", "segment",     "mark",      "wake",      "wait",        "outside", "stamp",
     "cpu",    "unseen-wait", "spin-wait", "old-slice", "pause-limit", "overhead"};
 
@@ -30,7 +30,8 @@ static const struct field
         NUMBER(settings, interval), NUMBER(settings, experiments), FIELD(settings, seed, WIDE),
         NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup),
         TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct),
-        NUMBER(settings, paused), NUMBER(settings, until_confident), TEXTS(settings, progress)},
+        NUMBER(settings, paused), NUMBER(settings, until_confident), TEXTS(settings, progress),
+        TEXTS(settings, threads), TEXT(settings, clock)},
     machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),
         TEXT(machine, processor), NUMBER(machine, cpus), NUMBER(machine, memory_bytes)},
     clock_fields[] = {NUMBER(clock, time), NUMBER(clock, monotonic), FIELD(clock, unix_time, WIDE)},

@@ -16,11 +16,11 @@ enum trace_lost {
     LOST_KINDS
 };
 
-enum sample_flag { SAMPLE_IN_KERNEL = 1, SAMPLE_STACK_CUT = 2, SAMPLE_SPINNING = 4 };
+enum sample_flag { SAMPLE_IN_KERNEL = 1, SAMPLE_STACK_CUT = 2, SAMPLE_SPINNING = 4, SAMPLE_WAITING = 8 };
 
 enum visit_mark { MARK_PROGRESS, MARK_BEGIN, MARK_END, MARK_KINDS };
 
-enum visit_flag { VISIT_HAS_ID = 1, VISIT_MERGED = 2 };
+enum visit_flag { VISIT_HAS_ID = 1, VISIT_MERGED = 2, VISIT_POLLED = 4 };
 
 enum delay_action { DELAY_EARNED, DELAY_PAID, DELAY_FORGIVEN, DELAY_PROMISED, DELAY_ACTIONS };
 

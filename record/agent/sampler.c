@@ -1,5 +1,6 @@
 #include "record/agent/sampler.h"
 
+#include "record/agent/counters.h"
 #include "record/agent/mappings.h"
 #include "record/agent/sync.h"
 #include "record/agent/visit.h"
@@ -41,7 +42,7 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
     /* After a system call, which leaves its return address in rcx, step back into that instruction. */
     if (in_kernel && (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == at.pc) at.pc--;
     /* Spinning faster would end no sooner. */
-    bool in_target = unwind(at, thread->stack, sample) && !spinning && !process_ignored;
+    bool in_target = unwind(at, thread->stack, sample) && !spinning && thread_is_chosen(thread);
 
     /* A process's first sample reads its mappings, which takes long. */
     int64_t unwound = thread->samples ? now : host_now();
@@ -61,6 +62,9 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
         if (LOAD(shm->plan.speedup_pct)) credit_catch_up(&thread->account, now);
         if (credit_in_debt(&thread->account)) now = credit_pay(&thread->account, CAUSE_SAMPLE, host_now());
     }
+    if (!waiting && settings.wall_clock) STORE(thread_open_wait(thread)->since, 0); /* it was jumped out of */
+    counters_poll(thread, now);
+    thread_follow_name(thread);
     thread_send_sample(thread, sample, now);
     /* A library that is never sampled would otherwise never be searched, nor a closed breakpoint noticed. */
     if (settings.has_progress && thread->samples % RESCAN_EVERY == 0) mappings_scan();
@@ -68,9 +72,7 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
 
     thread->hurried = thread->meetings * HURRIED_SEGMENT > sample->sample.cpu;
     thread->meetings = 0;
-    /* Threads mostly get their names early. */
     thread->samples++;
-    if (!(thread->samples & (thread->samples - 1)) || thread->samples % 1024 == 0) thread_report_name(thread);
     return now;
 }
 

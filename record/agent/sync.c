@@ -1,5 +1,6 @@
 #include "record/agent/sync.h"
 
+#include "record/agent/counters.h"
 #include "record/agent/ring.h"
 
 /* A shorter call is not worth the system calls that tell whether it blocked, nor a stack in the trace. */
@@ -27,7 +28,9 @@ static int64_t arrive(struct thread *thread, uintptr_t site, bool ends_segment, 
     } else {
         thread->account.promise = 0;
     }
-    return credit_pay(&thread->account, cause, now);
+    now = credit_pay(&thread->account, cause, now);
+    if (ends_segment) counters_poll(thread, now);
+    return now;
 }
 
 int64_t sync_arrive(struct thread *thread, uintptr_t site) {
@@ -63,6 +66,16 @@ void sync_exit(uintptr_t site, struct shm_stamp *const *stamps) {
     thread_end();
 }
 
+static void show_open_wait(const struct wait *wait) {
+    struct shm_open_wait *shown = thread_open_wait(wait->thread);
+    shown->since = 0;
+    shown->tid = wait->thread->account.tid;
+    shown->event.event =
+        (struct shm_event){.kind = (uint16_t)wait->kind, .credit = wait->thread->account.credit};
+    unwind(registers_of_caller(wait->caller), wait->thread->stack, &shown->event);
+    STORE(shown->since, wait->since);
+}
+
 static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind, int64_t asked_for) {
     struct wait wait = {.caller = caller, .kind = kind, .asked_for = asked_for};
     /* Whatever the program does inside a wait that it has described is part of that wait. */
@@ -76,6 +89,7 @@ static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind
     if (kind != WAIT_LOCK) thread->account.no_pause_until = 0;
     thread->account.clock.waiting = true;
     thread->waiting_frame = (uintptr_t)(caller + 1);
+    if (settings.wall_clock) show_open_wait(&wait);
     thread_leave(thread);
     return wait;
 }
@@ -121,8 +135,9 @@ static bool report(struct wait wait, int64_t duration, int32_t waker, int64_t no
     event->wait.duration = duration;
     event->wait.waker = waker;
     bool in_target = unwind(registers_of_caller(wait.caller), thread->stack, event);
+    thread_follow_name(thread);
     if (!ring_send(thread->account.ring, &event->event)) count_lost(LOST_WAITS, 1);
-    return (in_target || LOAD(shm->plan.wait_kinds) & 1U << wait.kind) && !process_ignored;
+    return (in_target || LOAD(shm->plan.wait_kinds) & 1U << wait.kind) && thread_is_chosen(thread);
 }
 
 static int64_t time_spun(const struct wait *wait, int64_t now) {
@@ -166,6 +181,7 @@ void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unsta
             blocked = thread->spin.declared ? time_spun(wait, now) : time_blocked(wait, otherwise, now);
     account->clock.waiting = false;
     thread->waiting_frame = 0;
+    if (settings.wall_clock) STORE(thread_open_wait(thread)->since, 0);
     account->promise = 0;
 
     bool stamped = stamp_take(account, stamp, wait->since, now);

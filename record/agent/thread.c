@@ -79,8 +79,11 @@ static void report(struct thread *thread, enum shm_event_type type, enum shm_sam
     ring_send(thread->account.ring, &event.event);
 }
 
-void thread_report_name(struct thread *thread) {
-    report(thread, SHM_THREAD_NAME, SHM_SAMPLER_NONE);
+void thread_follow_name(struct thread *thread) {
+    /* Threads mostly get their names early. */
+    int64_t checks = ++thread->name_checks;
+    if (!(checks & (checks - 1)) || checks % 1024 == 0 || settings.chooses_threads)
+        report(thread, SHM_THREAD_NAME, SHM_SAMPLER_NONE);
 }
 
 void thread_set_breakpoints(struct thread *thread) {

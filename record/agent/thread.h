@@ -50,7 +50,7 @@ struct thread {
     struct thread_launch launch;
     struct stack_range stack;
     struct timers timers;
-    int64_t sampled_at, sampled_work, sampled_stolen, samples;
+    int64_t sampled_at, sampled_work, sampled_stolen, samples, name_checks;
     char name[SHM_NAME_BYTES];
     struct segments segments;
     struct shm_stack_event scratch; /* kept off the program's stack, which may be tiny */
@@ -59,6 +59,16 @@ struct thread {
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 extern bool process_ignored; /* --processes does not name this program */
+
+/* Whether its time can be a target's. */
+static inline bool thread_is_chosen(const struct thread *thread) {
+    return !process_ignored && (!settings.chooses_threads ||
+                                LOAD(shm->rings[thread->account.ring].chosen_tid) == thread->account.tid);
+}
+
+static inline struct shm_open_wait *thread_open_wait(const struct thread *thread) {
+    return &shm->open_waits[thread->account.ring];
+}
 
 /* Call before making a process that no fork handler will run in. Taking the thread back fails in that child.
  */
@@ -122,6 +132,7 @@ void thread_stop_all(void);
 /* Sends a sample, adding the time and the work that have passed since the last one. */
 void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now);
 
-void thread_report_name(struct thread *thread);
+/* Call before sending a stack. Now and then it looks for a new name. */
+void thread_follow_name(struct thread *thread);
 
 #endif

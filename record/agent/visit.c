@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* Finds a point by its name's hash alone, adding it if it is new. Returns -1 if there are too many. */
-static int point_named(const char *name) {
+int visit_point_named(const char *name) {
     uint64_t hash = 0;
     size_t length = 0;
     for (; name[length] && length < SHM_POINT_NAME_BYTES - 1; length++)
@@ -60,7 +59,7 @@ static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
 void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value) {
     int64_t count = flags & VISIT_HAS_ID ? 1 : value;
     if (count <= 0 || LOAD(shm->paused)) return;
-    int point = point_named(name ? name : "");
+    int point = visit_point_named(name ? name : "");
     if (point < 0) {
         count_lost(LOST_VISITS, count);
         return;

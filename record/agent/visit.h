@@ -4,6 +4,9 @@
 
 #include "record/agent/thread.h"
 
+/* Finds a point by its name's hash alone, adding it if it is new. Returns -1 if there are too many. */
+int visit_point_named(const char *name);
+
 /* `value` is a count, or with VISIT_HAS_ID an id. `site` is the code that made the visit. */
 void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value);
 

@@ -67,9 +67,11 @@ TEST(a_spin_wait_is_known_and_is_not_work) {
     ck_assert_str_eq(sh("grep '\"type\":\"sample\",\"thread\":1,.*\"flags\":[4-7]' dump").out, "");
 }
 
-TEST(threads_far_shorter_than_the_period_get_their_share_of_samples) {
+TEST(threads_far_shorter_than_the_period_get_their_share_of_the_time) {
     double used_ms = sh_number("cork-record --no-experiments $PROGRAMS/short_threads");
-    assert_between(sh_number("zstd -dc trace.zst | $PYTHON $ROOT/tests/traces/read.py | grep -c brief"),
+    sh_ok("cork-analyze trace.zst --csv out --json r.json");
+    assert_between(table_number("out/targets.csv", "time_pct", "target=func:brief") * 10 *
+                       json_figure("r.json", "it['recording']['elapsed_s']"),
                    used_ms / 2, used_ms * 2);
 }
 

@@ -1,0 +1,24 @@
+/* The other side of Coz's coz.h, and of its Rust crate. Both look these up by name, and do without any that
+ * is missing. So the hooks around home-made waits are left out: Cork finds such waits by itself. */
+#include "record/agent/attach.h"
+#include "record/agent/counters.h"
+#include "record/agent/real.h"
+#include "record/agent/ring.h"
+#include "record/agent/sync.h"
+#include "record/agent/visit.h"
+
+EXPORT struct shm_counter *coz_get_counter(int type, const char *name) __asm__("_coz_get_counter");
+EXPORT void coz_add_delays(void) __asm__("_coz_add_delays");
+
+/* Its types are Cork's marks, counted from 1. */
+struct shm_counter *coz_get_counter(int type, const char *name) {
+    if (type < 1 || type > MARK_KINDS || !attach()) return NULL;
+    int point = visit_point_named(name ? name : "");
+    if (point < 0) count_lost(LOST_VISITS, 1);
+    return point < 0 ? NULL : counters_watch(point, (enum visit_mark)(type - 1));
+}
+
+/* Newer headers call this after each visit, which then gets its exact time. */
+void coz_add_delays(void) {
+    sync_wake(CALLER, NULL);
+}
