@@ -28,15 +28,15 @@ AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-mod
 
 # Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
-LIBRARY_FLAGS = $(shell pkg-config --cflags zlib libzstd $(MSGPACK))
+LIBRARY_FLAGS = $(shell pkg-config --cflags zlib libzstd jansson libmicrohttpd $(MSGPACK))
 TRACE_LIBS = $(shell pkg-config --libs zlib libzstd $(MSGPACK)) -lm
-ANALYZE_LIBS = $(TRACE_LIBS) -lcsv
+ANALYZE_LIBS = $(TRACE_LIBS) -lcsv $(shell pkg-config --libs jansson libmicrohttpd)
 RECORD_LIBS = $(TRACE_LIBS) -ldw -lelf -liberty
 
 sources = $(wildcard $(addsuffix /*.c,$(1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 SHARED_SOURCES := $(call sources,formats/base formats/trace analyze/estimate)
-ANALYZE_SOURCES := $(call sources,formats analyze analyze/render)
+ANALYZE_SOURCES := $(call sources,formats analyze analyze/render analyze/render/firefox analyze/render/html)
 RECORD_SOURCES := $(call sources,record record/code) record/agent/binary.c
 AGENT_SOURCES := $(call sources,record/agent)
 
@@ -78,10 +78,14 @@ $(HEADER): share/include/cork.h
 	install -D -m 644 $< $@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev zlib1g-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
-	libiberty-dev gnuplot-nox fonts-dejavu-core
+	libiberty-dev libjansson-dev libmicrohttpd-dev gnuplot-nox fonts-dejavu-core
 TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux lld libclang-rt-dev libc6-i386 \
-	libjemalloc2 libtcmalloc-minimal4 procps time
+	libjemalloc2 libtcmalloc-minimal4 procps time curl chromium coz-profiler golang-go python3-jsonschema \
+	$(if $(shell command -v npm),,npm)
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
+# The Firefox Profiler's own importer, which the tests load its files with.
+NPM_PREFIX := build/npm
+PROFILER_CLI := @firefox-devtools/profiler-cli@0.10.0
 SUDO = $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
 deps:
@@ -91,13 +95,16 @@ deps:
 		dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done); \
 	[ -z "$$missing" ] || { $(SUDO) apt-get update && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
+	@[ -x $(NPM_PREFIX)/node_modules/.bin/profiler-cli ] || \
+		npm install --prefix $(NPM_PREFIX) --ignore-scripts --no-audit --no-fund --loglevel error $(PROFILER_CLI)
 
 DEMO := $(BUILD)/demo
 demo: all
 	@mkdir -p $(DEMO)
 	$(CC) -O2 -g -pthread -I$(BUILD)/include share/examples/thumbnails.c -o $(DEMO)/thumbnails
 	$(RECORD) -o $(DEMO)/trace.zst -- $(DEMO)/thumbnails 12
-	$(ANALYZE) $(DEMO)/trace.zst --csv $(DEMO) --gnuplot $(DEMO) > $(DEMO)/report.txt
+	$(ANALYZE) $(DEMO)/trace.zst --csv $(DEMO) --gnuplot $(DEMO) --html $(DEMO)/report.html \
+		--firefox $(DEMO)/firefox.json.gz > $(DEMO)/report.txt
 	@echo; cat $(DEMO)/report.txt; echo; echo "The report, tables and charts are in $(DEMO)/"
 
 install: all
@@ -105,6 +112,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork" $(AGENT)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(HEADER)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cork/examples" share/examples/*.c
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cork" share/report.schema.json
 
 clean:
 	rm -rf $(BUILD)

@@ -11,9 +11,8 @@ static double seconds(int64_t time) {
 static char *list_stretches(const struct damage *damage) {
     char *list = must_copy("");
     for (int i = 0; i < MIN(damage->gaps, DAMAGE_STRETCHES); i++) {
-        AUTO_FREE char *earlier = list;
         int64_t from = damage->stretches[i].from, to = MAX(damage->stretches[i].to, from);
-        list = must_format("%s%s%.1f to %.1f s", earlier, i ? ", " : "", seconds(from), seconds(to));
+        text_append(&list, "%s%.1f to %.1f s", i ? ", " : "", seconds(from), seconds(to));
     }
     return list;
 }

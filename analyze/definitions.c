@@ -2,7 +2,6 @@
 
 #include "analyze/origin.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { DEEPEST_INLINING = 256 };
@@ -10,6 +9,7 @@ enum { DEEPEST_INLINING = 256 };
 void definitions_deinit(struct definitions *definitions) {
     interner_deinit(&definitions->keys);
     vec_deinit(&definitions->values);
+    vec_deinit(&definitions->functions);
     vec_deinit(&definitions->locations);
     memset(definitions->recent_stacks, 0, sizeof definitions->recent_stacks);
     memset(definitions->wait_stacks, 0, sizeof definitions->wait_stacks);
@@ -41,30 +41,59 @@ static uint32_t resolve_function(struct definitions *definitions, const struct t
     return id;
 }
 
+static void define_function(struct definitions *definitions, const struct trace_function *function) {
+    uint32_t index = definitions_find(definitions, TRACE_FUNCTION, function->id);
+    if (!index) index = (uint32_t)MAX(definitions->functions.count, 1);
+    *vec_at(&definitions->functions, index) =
+        (struct defined_function){resolve_function(definitions, function),
+                                  definitions_find(definitions, TRACE_MODULE, function->module)};
+    define(definitions, TRACE_FUNCTION, function->id, index);
+}
+
 static uint32_t resolve_line(struct definitions *definitions, const struct trace_location *location,
                              uint32_t function) {
     struct profile *profile = definitions->profile;
-    uint32_t path = definitions_find(definitions, TRACE_FILE, location->file);
-    AUTO_FREE char *name = must_format("%s:%" PRId64, profile_text_of(profile, path), location->line);
-    uint32_t id = profile_target(profile, TARGET_LINE, name);
+    uint32_t id =
+        profile_line(profile, definitions_find(definitions, TRACE_FILE, location->file), location->line);
     struct profile_target *target = &profile->targets.items[id];
     if (!target->function && function) target->function = profile->targets.items[function].function;
-    target->path = path;
-    target->line = (uint32_t)location->line;
-    target->in_scope = true;
     return id;
+}
+
+static uint32_t resolve_call_frame(struct definitions *definitions, const struct trace_location *location,
+                                   struct defined_function function, uint32_t inlined_into) {
+    struct profile *profile = definitions->profile;
+    struct profile_target named = *vec_at(&profile->targets, function.target);
+    struct call_frame frame = {.function = named.function,
+                               .module = function.module,
+                               .path = definitions_find(definitions, TRACE_FILE, location->file),
+                               .line = (uint32_t)location->line,
+                               .host = named.function,
+                               .in_scope = location->in_scope != 0};
+    frame.first_line = frame.path == named.path ? named.line : 0;
+    if (inlined_into) {
+        const struct call_frame *outer =
+            call_tree_frame(&profile->calls, definitions->locations.items[inlined_into - 1].frame.call_frame);
+        frame.host = outer->host;
+        frame.inline_depth = outer->inline_depth + 1;
+    }
+    return call_tree_add_frame(&profile->calls, frame);
 }
 
 /* Time belongs to the innermost in-scope line, or function if that has no lines. */
 static uint32_t resolve_location(struct definitions *definitions, const struct trace_location *location) {
+    struct defined_function function =
+        *vec_at(&definitions->functions, definitions_find(definitions, TRACE_FUNCTION, location->function));
     struct defined_location defined = {
-        .function = definitions_find(definitions, TRACE_FUNCTION, location->function),
+        .frame.function = function.target,
         .inlined_into = definitions_find(definitions, TRACE_LOCATION, location->inlined_into)};
     if (location->in_scope)
-        defined.line =
-            location->line ? resolve_line(definitions, location, defined.function) : defined.function;
-    if (location->in_scope && defined.function)
-        definitions->profile->targets.items[defined.function].in_scope = true;
+        defined.frame.line =
+            location->line ? resolve_line(definitions, location, function.target) : function.target;
+    if (location->in_scope && function.target)
+        definitions->profile->targets.items[function.target].in_scope = true;
+    if (definitions->profile->keeps_calls)
+        defined.frame.call_frame = resolve_call_frame(definitions, location, function, defined.inlined_into);
     vec_push(&definitions->locations, defined);
     return (uint32_t)definitions->locations.count;
 }
@@ -73,7 +102,7 @@ static uint32_t push_frames(struct definitions *definitions, uint32_t outer, uin
     if (!location || depth == DEEPEST_INLINING) return outer;
     struct defined_location defined = definitions->locations.items[location - 1];
     outer = push_frames(definitions, outer, defined.inlined_into, depth + 1);
-    return stacks_push(definitions->stacks, outer, defined.function, defined.line);
+    return stacks_push(definitions->stacks, outer, defined.frame);
 }
 
 static void add_source(struct definitions *definitions, const struct trace_source *source) {
@@ -115,9 +144,10 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
     case TRACE_FILE:
         define(definitions, type, record->file.id, profile_text(profile, record->file.path));
         break;
-    case TRACE_FUNCTION:
-        define(definitions, type, record->function.id, resolve_function(definitions, &record->function));
+    case TRACE_MODULE:
+        define(definitions, type, record->module.id, profile_text(profile, record->module.path));
         break;
+    case TRACE_FUNCTION: define_function(definitions, &record->function); break;
     case TRACE_POINT:
         define(definitions, type, record->point.id, profile_point(profile, record->point.name));
         break;
@@ -148,7 +178,8 @@ uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind 
         target->in_scope = true;
         target->wait_kind = kind;
         target->is_ended_by_thread = !wait_is_outside(kind);
-        definitions->wait_stacks[kind] = stacks_push(definitions->stacks, 0, 0, id);
+        definitions->wait_stacks[kind] =
+            stacks_push(definitions->stacks, 0, (struct stack_frame){.line = id});
     }
     return definitions->wait_stacks[kind];
 }

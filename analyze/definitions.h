@@ -6,8 +6,13 @@
 
 enum { RECENT_STACKS = 1024 };
 
+struct defined_function {
+    uint32_t target;
+    uint32_t module; /* a text */
+};
+
 struct defined_location {
-    uint32_t function, line; /* targets; the line is 0 if it is out of scope */
+    struct stack_frame frame;
     uint32_t inlined_into;
 };
 
@@ -17,6 +22,7 @@ struct definitions {
     struct stacks *stacks;
     struct interner keys; /* a type and an id; a trace's ids are never used as sizes */
     VEC(uint32_t) values;
+    VEC(struct defined_function) functions; /* 0 is none */
     VEC(struct defined_location) locations;
     uint32_t wait_stacks[WAIT_KINDS];
     struct recent_stack {

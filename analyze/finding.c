@@ -71,21 +71,23 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
                       const experiment_vec *all) {
     experiment_vec used = {0};
     bool settled = keep_longest(all, &used);
-    double factor = whole_run_factor(finding, &used);
-    effect_vec effects = {0};
+    double factor = whole_run_factor(finding, &used), shared_noise_pct = 0;
+    effect_vec *effects = &finding->effects;
     vec_each (each, &used) {
         const struct profile_trial *trial = experiment_trial(profile, *each, measure);
         double saved = factor * (trial->baseline - trial->sped_up);
-        vec_push(&effects,
+        finding->units += trial->units;
+        shared_noise_pct = fmax(shared_noise_pct, (*each)->shared_noise_pct);
+        vec_push(effects,
                  (struct effect){(*each)->speedup_pct, trial->baseline, fmax(trial->baseline - saved, 0)});
     }
-    if (effects.count) curve_init(&finding->curve, effects.items, effects.count);
+    if (effects->count) curve_init(&finding->curve, effects->items, effects->count);
+    if (shared_noise_pct > 0) curve_allow_for_noise(&finding->curve, shared_noise_pct);
     vec_each (level, &finding->curve.levels)
         add_percentiles(finding, profile, measure, &used, level->speedup_pct);
 
     if (factor != 1) finding->caveat = caveat_of_phase;
     if (!settled) finding->caveat = "queues had not settled, so this may not last; record for longer";
-    vec_deinit(&effects);
     vec_deinit(&used);
 }
 
@@ -129,6 +131,7 @@ void finding_deinit(struct finding *finding) {
     curve_deinit(&finding->curve);
     vec_each (gains, &finding->percentiles) histogram_pair_deinit(&gains->pooled);
     vec_deinit(&finding->percentiles);
+    vec_deinit(&finding->effects);
     free(finding->label);
 }
 

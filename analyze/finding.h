@@ -20,6 +20,8 @@ struct finding {
     size_t rank;                   /* within its kind */
     double time_pct;
     struct curve curve; /* has no experiments if the target was never tried */
+    effect_vec effects; /* that the curve rests on */
+    double units;       /* of work, in all of those */
     enum verdict verdict;
     const char *caveat; /* why the gain may be wrong, or how to read it; "" if there is nothing to say */
     VEC(struct percentile_gains) percentiles; /* by speedup, for requests with ids */

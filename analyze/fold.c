@@ -32,6 +32,7 @@ static void fold_time(struct block *block, const struct period *period, double w
     double duration = (double)(period->end - period->start);
     if (!period->is_missing) profile->elapsed += duration;
     profile->undisturbed_elapsed += weight * duration;
+    profile->this_run.undisturbed_elapsed += weight * duration;
     if (!block->experiment) return;
 
     block->experiment->undisturbed_elapsed += weight * duration;
@@ -60,13 +61,17 @@ static void tally_slice(struct block *block, const struct period *period, int sl
 
 /* `weight` is 0 for a period that Cork disturbed. */
 static void fold_period(struct block *block, const struct period *period, int slice, double weight) {
-    fold_time(block, period, weight);
+    if (!period->is_outside) fold_time(block, period, weight);
     for (uint32_t id = 0; id < period->meters.count && budget_spend(20); id++) {
         struct profile_point *point = &block->profile->points.items[id];
-        histogram_merge(&point->latencies, &period->meters.items[id].latencies, weight);
+        if (!period->is_outside)
+            histogram_merge(&point->latencies, &period->meters.items[id].latencies, weight);
         for (struct measure measure = {id, 0}; measure.metric < METRICS; measure.metric++) {
             struct reading reading = read_point(block, period, measure);
+            if (period->is_outside) continue;
             reading_add(&point->undisturbed[measure.metric], reading, weight);
+            if (weight > 0 && reading.units > 0)
+                cost_add(&point->slices[measure.metric], reading.time, reading.units);
             if (block->experiment && reading.slice_units > 0)
                 tally_slice(block, period, slice, measure, reading);
         }
@@ -90,6 +95,7 @@ static void follow_queues(struct block *block, bool run_is_over) {
 static double baseline_weight(const struct period *periods, size_t count) {
     double all = 0, baseline = 0;
     for (size_t i = 0; i < count; i++) {
+        if (periods[i].is_outside) continue;
         /* A little for the time that passed, in case the program did no work. */
         double work = (double)(periods[i].end - periods[i].start) / MICROSECOND / 20;
         if (periods[i].meters.count) work += periods[i].meters.items[CPU_WORK_POINT].throughput.in_slice;
@@ -103,29 +109,63 @@ static void add_trials(struct block *block, size_t slices) {
     block->experiment->trial_count = 0;
     for (uint32_t at = 0; at < block->tallies.count; at++) {
         struct tally *tally = &block->tallies.items[at];
-        bool is_added = block->experiment->usable && tally->slices == slices &&
-                        profile_add_trial(block->profile, block->experiment,
-                                          (struct measure){at / METRICS, at % METRICS}, &tally->comparison);
-        if (is_added && tally->latencies.baseline.count && tally->latencies.sped_up.count)
-            *(vec_last(&block->profile->trials)->latencies = must_alloc(sizeof tally->latencies)) =
-                tally->latencies;
+        struct effect effect;
+        struct profile_trial *trial = NULL;
+        if (block->experiment->usable && tally->slices == slices &&
+            comparison_effect(&tally->comparison, block->experiment->speedup_pct, &effect))
+            trial = profile_add_trial(
+                block->profile, block->experiment, (struct measure){at / METRICS, at % METRICS}, effect,
+                tally->comparison.baseline.slice_units + tally->comparison.sped_up.slice_units);
+        if (trial && tally->latencies.baseline.count && tally->latencies.sped_up.count)
+            *(trial->latencies = must_alloc(sizeof tally->latencies)) = tally->latencies;
         else
             histogram_pair_deinit(&tally->latencies);
     }
     vec_deinit(&block->tallies);
 }
 
+void fold_end_run(struct profile *profile) {
+    if (profile->this_run.time <= 0) return;
+    cost_add(&profile->run_times, profile->this_run.time, 1);
+    budget_spend(4 * profile->points.count);
+    vec_each (point, &profile->points) {
+        for (enum metric metric = 0; metric < METRICS; metric++) {
+            struct reading run = point->undisturbed[metric];
+            reading_add(&run, point->before_this_run[metric], -1);
+            point->before_this_run[metric] = point->undisturbed[metric];
+            if (metric == METRIC_THROUGHPUT)
+                run =
+                    (struct reading){.time = profile->this_run.undisturbed_elapsed, .units = run.slice_units};
+            if (run.units > 0) cost_add(&point->runs[metric], run.time, run.units);
+        }
+    }
+    profile->this_run.time = profile->this_run.undisturbed_elapsed = 0;
+}
+
+/* How long the period would have taken with no experiment. Subtracting its delays would leave the virtual
+ * speedup in, so that is done only where no baseline slice can stand for it. */
+static double time_alone(const struct period *period, double weight) {
+    double duration = (double)(period->end - period->start);
+    if (period->is_break || period->is_outside) return 0;
+    if (weight > 0) return period->speedup_pct ? 0 : weight * duration;
+    return duration - (period->experiment ? (double)MAX(period->end_credit - period->start_credit, 0) : 0);
+}
+
 void fold_block(struct stacks *stacks, point_queues *queues, struct period *periods, size_t count) {
     struct block block = {.profile = stacks->profile, .stacks = stacks, .queues = queues};
     if (periods->experiment) block.experiment = &block.profile->experiments.items[periods->experiment - 1];
+    if (periods->run != block.profile->this_run.number) fold_end_run(block.profile);
+    block.profile->this_run.number = periods->run;
     double weight = baseline_weight(periods, count);
-    bool damaged = false;
+    bool damaged = false, is_cut = false;
     for (size_t i = 0; i < count; i++) {
         damaged |= periods[i].damaged;
+        is_cut |= periods[i].is_outside;
         if (damaged || periods[i].has_unnamed_time) weight = 0;
     }
     for (size_t i = 0; i < count; i++) {
         struct period *period = &periods[i];
+        block.profile->this_run.time += time_alone(period, weight);
         if (!period->is_break) fold_period(&block, period, (int)i + 1, period->speedup_pct ? 0 : weight);
         vec_each (meters, &period->meters) histogram_deinit(&meters->latencies);
         vec_deinit(&period->meters);
@@ -133,6 +173,6 @@ void fold_block(struct stacks *stacks, point_queues *queues, struct period *peri
     }
     if (block.experiment || periods->is_break) follow_queues(&block, periods->is_break);
     if (!block.experiment) return;
-    block.experiment->usable &= !damaged && !block.experiment->paused_too_long;
+    block.experiment->usable &= !damaged && !is_cut && !block.experiment->paused_too_long;
     add_trials(&block, count);
 }

@@ -25,6 +25,7 @@ struct period {
     int speedup_pct;
     bool damaged, has_unnamed_time;
     bool is_break, is_missing;       /* between two runs; in lost frames */
+    bool is_outside;                 /* the profile's range */
     VEC(struct point_meters) meters; /* by point */
     VEC(struct stack_time) stack_times;
 };
@@ -40,5 +41,8 @@ typedef VEC(struct point_queue) point_queues; /* by point */
 
 /* Takes one experiment's slices, or one period between experiments, and frees what they hold. */
 void fold_block(struct stacks *stacks, point_queues *queues, struct period *periods, size_t count);
+
+/* Call after a trace's last block. */
+void fold_end_run(struct profile *profile);
 
 #endif

@@ -1,143 +1,76 @@
 /* cork-analyze: replays traces, and says what to optimise. */
-#include "analyze/options.h"
-#include "analyze/progress_bar.h"
-#include "analyze/redact.h"
-#include "analyze/render/advice.h"
-#include "analyze/render/charts.h"
-#include "analyze/render/tables.h"
-#include "analyze/replay.h"
-#include "formats/base/output_file.h"
+#include "analyze/inputs.h"
+#include "analyze/outputs.h"
+#include "analyze/render/changes.h"
 #include "formats/base/text.h"
-#include "formats/json.h"
 
-#include <errno.h>
-#include <inttypes.h>
+#include <math.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { EXIT_USAGE = 2, USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120, DUMP_STEPS = 120 };
+enum { EXIT_USAGE = 2 };
 
-/* Where the records go, besides the profile. */
-struct copies {
-    bool dump;
-    struct redactor *redactor; /* or NULL */
-    struct progress_bar bar;
+/* Starts zeroed. */
+struct analysis {
+    struct profile profiles[SIDES];
+    struct report reports[SIDES];
+    struct history history;
+    struct contrast contrast;
 };
 
-static void copy_record(void *context, const struct trace_record *record, const char *name) {
-    struct copies *copies = context;
-    if (record->type == TRACE_FRAME) progress_bar_step(&copies->bar);
-    if (copies->dump && budget_spend(DUMP_STEPS + (name ? 2 * strlen(name) : 0)))
-        json_write_record(stdout, record, name);
-    if (copies->redactor) redactor_add(copies->redactor, record);
-}
-
-static bool is_same_file(FILE *stream, const char *path) {
-    struct stat a, b;
-    return !fstat(fileno(stream), &a) && !stat(path, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool copies_to_stdout(const struct options *options) {
-    return options->redact && is_same_file(stdout, options->redact);
-}
-
-static bool read_stream(FILE *stream, const char *name, const struct options *options, struct copies *copies,
-                        struct profile *profile, struct error *error) {
-    if (options->redact && is_same_file(stream, options->redact))
-        return fail(error, "--redact would replace %s itself; name another file for the copy", name);
-    struct damage damage;
+static bool analyse_earlier(const struct options *options, struct analysis *analysis, struct error *error) {
     struct error cause;
-    progress_bar_init(&copies->bar, stream, !options->dump || !isatty(STDOUT_FILENO));
-    bool read =
-        replay(stream, profile, (struct onlooker){copy_record, copies, copies->dump || copies->redactor},
-               &damage, &cause);
-    progress_bar_hide(&copies->bar);
-    if (!read) return fail(error, "%s %s", name, cause.message);
-    damage_warn(&damage, PROGRAM, name);
-    profile->damaged_files += !damage_is_none(&damage);
-    AUTO_FREE char *shown = text_printable(name);
-    if (options->check && !options->dump && !copies_to_stdout(options) && damage_is_none(&damage))
-        printf("%s is whole: %" PRId64 " frame%s\n", shown, damage.frames, plural(damage.frames));
+    if (!inputs_read_earlier(options, &analysis->profiles[BEFORE], error)) return false;
+    if (!report_init(&analysis->reports[BEFORE], &analysis->profiles[BEFORE], options->point, &cause))
+        return fail(error, "--compare: %s", cause.message);
+    contrast_init(&analysis->contrast, &analysis->reports[BEFORE], &analysis->reports[AFTER]);
     return true;
 }
 
-static bool read_traces(const struct options *options, struct profile *profile, struct error *error) {
-    struct redactor redactor;
-    if (options->dump && copies_to_stdout(options))
-        return fail(error, "--dump and --redact cannot share standard output; name a file for the copy");
-    if (options->redact && !redactor_open(&redactor, options->redact, error)) return false;
-    struct copies copies = {.dump = options->dump, .redactor = options->redact ? &redactor : NULL};
-    bool worked = true;
-    for (size_t i = 0; worked && i < options->traces.count; i++) {
-        const char *path = options->traces.items[i];
-        bool piped = !strcmp(path, "-");
-        FILE *stream = piped ? stdin : fopen(path, "rb");
-        worked = stream
-                     ? read_stream(stream, piped ? "standard input" : path, options, &copies, profile, error)
-                     : fail(error, "cannot open %s: %s; name a trace that cork-record wrote", path,
-                            strerror(errno));
-        if (stream && !piped) fclose(stream);
-    }
-    vec_each (mismatch, &profile->mismatches.keys) {
-        AUTO_FREE char *warning = must_format("warning: %s", mismatch->bytes);
-        if (worked && !options->check) say(PROGRAM, warning);
-    }
-    return options->redact ? redactor_close(&redactor, worked, error) : worked;
+static bool pass_gate(const struct contrast *contrast, double allowed_pct, struct error *error) {
+    if (!contrast->changes.count)
+        return fail(error, "--fail-on-regression found nothing that both traces measure");
+    const struct change *worst = contrast_regression(contrast, allowed_pct);
+    if (!worst) return true;
+    AUTO_FREE char *outcome = change_outcome(worst);
+    return fail(error, "regression: %s, where --fail-on-regression allows %g%%", outcome, allowed_pct);
 }
 
-static struct advice_style style_for_stdout(const struct options *options) {
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM"), *columns = getenv("COLUMNS");
-    long width = columns ? strtol(columns, NULL, 10) : 0;
-#ifdef TIOCGWINSZ
-    struct winsize size;
-    if (!width && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size)) width = size.ws_col;
-#endif
-    bool colour =
-        isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
-    return (struct advice_style){width >= NARROWEST ? (size_t)MIN(width, WIDEST) : USUAL_WIDTH,
-                                 (size_t)options->limit, colour};
-}
+static bool analyse_into(struct analysis *analysis, const struct options *options, struct error *error) {
+    struct profile *profile = &analysis->profiles[AFTER];
+    struct history *history = options->files[FILE_FIREFOX] || options->serve ? &analysis->history : NULL;
+    profile->keeps_rows = options->csv;
+    profile->keeps_calls = history || options->files[FILE_PPROF];
+    analysis->history.profile = profile;
+    if (!inputs_read(options, profile, history, error)) return false;
+    if (!report_init(&analysis->reports[AFTER], profile, options->point, error)) return false;
+    if (options->earlier_traces.count && !analyse_earlier(options, analysis, error)) return false;
 
-static bool write_outputs(const struct options *options, const struct report *report, struct error *error) {
-    if (!options->dump && !options->check && !copies_to_stdout(options))
-        advice_print(stdout, report, style_for_stdout(options));
-    if (fflush(stdout))
-        return fail(error, "cannot write to standard output: %s; send it somewhere else", strerror(errno));
-    if (options->csv && !tables_write(options->csv, report, error)) return false;
-
-    bool drawn = true;
-    if (options->gnuplot && !charts_write(options->gnuplot, report, (size_t)options->limit, &drawn, error))
-        return false;
-    if (drawn) return true;
-    AUTO_FREE char *advice = must_format("gnuplot is not installed, so only its scripts were written; "
-                                         "install it and run: gnuplot %s/overview.gp",
-                                         options->gnuplot);
-    say(PROGRAM, advice);
-    return true;
+    struct results results = {&analysis->reports[AFTER],
+                              options->earlier_traces.count ? &analysis->contrast : NULL, history,
+                              (size_t)options->limit};
+    if (!outputs_write(options, &results, error)) return false;
+    if (options->check && profile->damaged_files + analysis->profiles[BEFORE].damaged_files)
+        return fail(error, "the check failed; leave --check out for a report on what is left");
+    return isnan(options->allowed_regression_pct) ||
+           pass_gate(&analysis->contrast, options->allowed_regression_pct, error);
 }
 
 static bool analyse(const struct options *options, struct error *error) {
-    struct profile profile = {.keeps_rows = options->csv != NULL};
-    struct report report = {0};
-    bool worked = read_traces(options, &profile, error) &&
-                  report_init(&report, &profile, options->point, error) &&
-                  (!options->csv || output_folder_create(options->csv, error)) &&
-                  (!options->gnuplot || output_folder_create(options->gnuplot, error)) &&
-                  write_outputs(options, &report, error);
-    if (worked && options->check && profile.damaged_files)
-        worked = fail(error, "the check failed; leave --check out for a report on what is left");
-    report_deinit(&report);
-    profile_deinit(&profile);
+    struct analysis analysis = {0};
+    bool worked = analyse_into(&analysis, options, error);
+    contrast_deinit(&analysis.contrast);
+    history_deinit(&analysis.history);
+    for (enum side side = 0; side < SIDES; side++) {
+        report_deinit(&analysis.reports[side]);
+        profile_deinit(&analysis.profiles[side]);
+    }
     return worked;
 }
 
 int main(int argc, char **argv) {
     (void)argc;
-    signal(SIGXFSZ,
-           SIG_IGN); /* a file that is too large is then an error like any other, and is cleaned up */
+    /* A file that is too large is then an error like any other, and is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
     struct error error;
     struct options options;
     int status = EXIT_SUCCESS;

@@ -66,6 +66,8 @@ static void explain_experiments(struct report *report) {
     if (profile->origin.command && !profile->origin.has_experiments)
         NOTE(report, "This was recorded with --no-experiments, so it shows where time goes but no gains. "
                      "Record without that option to get them.");
+    else if (report->experiments < FEW_EXPERIMENTS && profile_is_clipped(profile))
+        NOTE(report, "Too few experiments lie wholly between --from and --to. Take a longer part.");
     else if (report->experiments < FEW_EXPERIMENTS &&
              (double)profile->origin.warmup * profile->runs > profile->elapsed / 2)
         NOTE(report, "--warmup took most of the run, which left too short a time for experiments. Shorten "
@@ -113,12 +115,13 @@ static bool queue_grows(const struct profile_point *point, const struct section 
 static bool explain_requests(struct report *report, const struct section *section) {
     const struct profile_point *point = &report->profile->points.items[section->point];
     double begins = point->marks[MARK_BEGIN], ends = point->marks[MARK_END];
+    bool is_whole = !report->profile->has_gaps && !profile_is_clipped(report->profile);
     if (point->merged_marks > (begins + ends) / 100)
         NOTE(report,
              "\"%s\" is marked too often for each mark to be timed, so its latency is unknown or unsure. "
              "Mark fewer, larger requests.",
              section->name);
-    else if (!begins || !ends || (ends > begins && !report->profile->has_gaps))
+    else if (!begins || !ends || (ends > begins && is_whole))
         NOTE(report,
              "\"%s\" has unmatched marks, %.0f begins and %.0f ends, so its latency means nothing. Give each "
              "CORK_BEGIN one CORK_END with the same name.",
@@ -128,7 +131,7 @@ static bool explain_requests(struct report *report, const struct section *sectio
              "The queue of \"%s\" keeps growing, to %.0f in flight, so it has no steady latency. Either it "
              "is overloaded, or some begins are unmatched: lower the load, or add the missing CORK_END.",
              section->name, point->most_left_in_flight);
-    else if (point->unpaired_marks > (begins + ends) / 100 && !report->profile->has_gaps)
+    else if (point->unpaired_marks > (begins + ends) / 100 && is_whole)
         NOTE(report,
              "\"%s\" has %.0f unmatched marks with ids, which its percentiles leave out. Use an id for one "
              "request at a time.",
@@ -152,10 +155,9 @@ static char *suggested_progress(const struct profile *profile) {
     const struct profile_target *lines[ROUND_SUGGESTIONS];
     char *list = must_copy("");
     for (size_t i = 0, count = rounds_suggest(profile, lines); i < count; i++) {
-        AUTO_FREE char *earlier = list;
         const char *place = lines[i]->kind == TARGET_LINE ? path_base_name(lines[i]->name)
                                                           : profile_text_of(profile, lines[i]->function);
-        list = must_format("%s%s--progress %s", earlier, i ? " or " : "", place);
+        text_append(&list, "%s--progress %s", i ? " or " : "", place);
     }
     return list;
 }
@@ -193,6 +195,9 @@ static void explain_section(struct report *report, const struct section *section
         doubt(section, "it paces itself by the real clock, which bends the gain");
     if (profile->outside_peer_waits > many)
         doubt(section, "load from outside the tree did not pause, which may bend the gain");
+    if (section->metric == METRIC_LATENCY && profile->points.items[section->point].polled_marks &&
+        section->mean_latency_ms * MILLISECOND < 5 * (double)profile->origin.interval)
+        doubt(section, "its marks were polled, which is coarse for so short a latency");
     bool rounds_are_short = section->point != CPU_WORK_POINT && section->rate_per_s > SHORT_ROUNDS_PER_S;
     if (rounds_are_short && profile->hidden_waits > 10 * (double)report->experiments)
         doubt(section, "its waits are too short to find; describe them with CORK_WAIT_BEGIN");
@@ -249,6 +254,16 @@ static void explain_omissions(struct report *report) {
              report->skipped_sections);
 }
 
+static void explain_coz(struct report *report) {
+    if (report->experiments)
+        NOTE(report,
+             "This is a Coz profile. Its gains hold for the times when each line runs, and rest on Coz's "
+             "delays, whose errors the intervals do not cover.");
+    else
+        NOTE(report, "This Coz profile holds no experiment that has both visits and a baseline. Run Coz for "
+                     "longer, or record with cork-record.");
+}
+
 void notes_add(struct report *report) {
     const struct profile *profile = report->profile;
     vec_each (note, &profile->notes.keys) NOTE(report, "%s", note->bytes);
@@ -260,8 +275,9 @@ void notes_add(struct report *report) {
     if (profile->failed_status)
         NOTE(report, "The command failed with status %" PRId64 "; this covers the run up to then.",
              profile->failed_status);
+    if (profile->coz_files) explain_coz(report);
     /* The recorder has already said why there is nothing. */
-    if (!profile->samples && profile->notes.keys.count) return;
+    if (profile->coz_files || (!profile->samples && profile->notes.keys.count)) return;
 
     if (explain_samples(report) && !profile->hit_max_size) explain_experiments(report);
     vec_each (section, &report->sections) explain_section(report, section);

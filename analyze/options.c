@@ -1,56 +1,137 @@
 #include "analyze/options.h"
 
 #include "formats/base/arguments.h"
+#include "formats/base/output_file.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { CSV, GNUPLOT, DUMP, CHECK, REDACT, POINT, LIMIT, HELP, VERSION };
+enum {
+    CSV = FILE_KINDS,
+    GNUPLOT,
+    SERVE,
+    ANNOTATE,
+    COMPARE,
+    FAIL_ON_REGRESSION,
+    DUMP,
+    CHECK,
+    POINT,
+    FROM,
+    TO,
+    LIMIT,
+    HELP,
+    VERSION
+};
 
 static const struct option_spec specs[] = {
+    [FILE_HTML] = {"html", 0, "FILE", "write the report as one web page"},
+    [FILE_FIREFOX] = {"firefox", 0, "FILE", "write the timeline for the Firefox Profiler"},
+    [FILE_JSON] = {"json", 0, "FILE", "write the whole report as JSON"},
+    [FILE_PPROF] = {"pprof", 0, "FILE", "write the samples for pprof"},
+    [FILE_COZ] = {"coz", 0, "FILE", "write the experiments for Coz's viewer"},
+    [FILE_REDACTED] = {"redact", 0, "FILE", "write a copy with no source, arguments or paths"},
     [CSV] = {"csv", 0, "DIR", "write the report as CSV tables"},
-    [GNUPLOT] = {"gnuplot", 0, "DIR", "write charts, and the gnuplot scripts that draw them"},
-    [DUMP] = {"dump", 0, NULL, "print every event as a JSON line, in place of the report"},
+    [GNUPLOT] = {"gnuplot", 0, "DIR", "write charts, and their gnuplot scripts"},
+    [SERVE] = {"serve", 0, NULL, "open the page and the timeline in a browser"},
+    [ANNOTATE] = {"annotate", 0, NULL, "print the source, with each line's time and gain"},
+    [COMPARE] = {"compare", 0, "BEFORE", "print what changed since this earlier trace"},
+    [FAIL_ON_REGRESSION] = {"fail-on-regression", 0, "PCT", "exit 1 if it is surely this much slower"},
+    [DUMP] = {"dump", 0, NULL, "print every event as a JSON line"},
     [CHECK] = {"check", 0, NULL, "only verify the trace; exit 1 if it is not whole"},
-    [REDACT] = {"redact", 0, "FILE", "write a copy with no source, arguments or folders"},
     [POINT] = {"point", 0, "NAME", "report on this point only"},
-    [LIMIT] = {"limit", 0, "N", "show N targets for each point (as many as fit a screen)"},
+    [FROM] = {"from", 0, "S", "leave out the first S seconds"},
+    [TO] = {"to", 0, "S", "leave out what follows the first S seconds"},
+    [LIMIT] = {"limit", 0, "N", "show N targets for each point (a screenful)"},
     [HELP] = {"help", 'h', NULL, "show this help"},
     [VERSION] = {"version", 0, NULL, "show the version"},
 };
 
+static bool accept_percent(const char *value, double *pct, struct error *error) {
+    char *end;
+    *pct = strtod(value, &end);
+    return (end > value && (!*end || !strcmp(end, "%")) && *pct >= 0 && isfinite(*pct)) ||
+           fail(error, "a percentage, such as 5");
+}
+
 static bool accept(void *context, size_t index, const char *value, struct error *error) {
+    enum { LONGEST_S = 100000000 };
     struct options *options = context;
     switch (index) {
     case CSV: options->csv = value; return true;
     case GNUPLOT: options->gnuplot = value; return true;
+    case SERVE: options->serve = true; return true;
+    case ANNOTATE: options->annotate = true; return true;
+    case COMPARE: vec_push(&options->earlier_traces, value); return true;
+    case FAIL_ON_REGRESSION: return accept_percent(value, &options->allowed_regression_pct, error);
     case DUMP: options->dump = true; return true;
     case CHECK: options->check = true; return true;
-    case REDACT: options->redact = strcmp(value, "-") != 0 ? value : "/dev/stdout"; return true;
     case POINT: options->point = value; return true;
+    case FROM: return parse_quantity(value, IN_SECONDS, 0, LONGEST_S, &options->from, error);
+    case TO: return parse_quantity(value, IN_SECONDS, 0.001, LONGEST_S, &options->to, error);
     case LIMIT: return parse_integer(value, 1, 1000000, &options->limit, error);
     case HELP: options->help = true; return true;
-    default: options->version = true; return true;
+    case VERSION: options->version = true; return true;
+    default: options->files[index] = strcmp(value, "-") != 0 ? value : "/dev/stdout"; return true;
     }
 }
 
 static const struct command_line command_line = {PROGRAM, specs, COUNT_OF(specs), false, accept};
 
+const char *options_name_of(enum file_kind kind) {
+    return specs[kind].name;
+}
+
+static bool check_outputs(struct options *options, struct error *error) {
+    const char *printer = options->dump       ? "dump"
+                          : options->annotate ? "annotate"
+                          : options->serve    ? "serve"
+                                              : NULL;
+    if (options->dump && options->annotate)
+        return fail(error, "--dump and --annotate cannot share standard output; leave one out");
+    for (enum file_kind kind = 0; kind < FILE_KINDS; kind++) {
+        const char *path = options->files[kind];
+        bool is_printed = path && output_is_stream(path, stdout);
+        if (is_printed && printer)
+            return fail(error, "--%s and --%s cannot share standard output; name a file", printer,
+                        specs[kind].name);
+        if (is_printed) printer = specs[kind].name;
+        options->has_file_on_stdout |= is_printed;
+        for (enum file_kind other = 0; path && other < kind; other++)
+            if (options->files[other] && !strcmp(options->files[other], path) &&
+                strcmp(path, "/dev/null") != 0)
+                return fail(error, "--%s and --%s name the same file; give each its own", specs[other].name,
+                            specs[kind].name);
+    }
+    return true;
+}
+
 bool options_init(struct options *options, char **argv, struct error *error) {
-    *options = (struct options){0};
+    *options = (struct options){.allowed_regression_pct = NAN};
     if (!command_line_parse(&command_line, argv, options, &options->traces, error)) return false;
-    return options->traces.count || options->help || options->version ||
-           fail(error, "no trace to analyse; run it as: " PROGRAM " trace.zst");
+    if (options->help || options->version) return true;
+    if (!options->traces.count && options->earlier_traces.count)
+        return fail(error,
+                    "--compare needs two traces; run it as: " PROGRAM " --compare before.zst after.zst");
+    if (!options->traces.count) return fail(error, "no trace to analyse; run it as: " PROGRAM " trace.zst");
+    if (!isnan(options->allowed_regression_pct) && !options->earlier_traces.count)
+        return fail(error, "--fail-on-regression needs a trace to compare with; add --compare BEFORE");
+    if (options->to && options->to <= options->from) return fail(error, "--to must be later than --from");
+    if ((options->from || options->to) && options->files[FILE_REDACTED])
+        return fail(error, "--redact copies the whole trace; leave --from and --to out");
+    return check_outputs(options, error);
 }
 
 void options_deinit(struct options *options) {
     vec_deinit(&options->traces);
+    vec_deinit(&options->earlier_traces);
 }
 
 void options_print_help(FILE *out) {
     fputs("Usage: " PROGRAM " [OPTION...] TRACE...\n"
-          "Says what to optimise, from traces that cork-record wrote. Several traces are\n"
-          "pooled, and - is standard input.\n\n",
+          "Says what to optimise, from cork-record's traces or Coz's profiles. Several are\n"
+          "pooled, and - is standard input. A FILE of - is standard output, and one that\n"
+          "ends in .gz is compressed.\n\n",
           out);
     command_line_print_options(&command_line, out);
-    fputs("\nExits 0 if it could report, 1 if it could not or --check failed, and 2 for bad\nusage.\n", out);
+    fputs("\nExits 0 if it could report, 1 if it could not or a check failed, and 2 for bad\nusage.\n", out);
 }

@@ -8,15 +8,23 @@
 
 #define PROGRAM "cork-analyze"
 
+/* The outputs that are one file each. */
+enum file_kind { FILE_HTML, FILE_FIREFOX, FILE_JSON, FILE_PPROF, FILE_COZ, FILE_REDACTED, FILE_KINDS };
+
 struct options {
-    text_vec traces;
-    const char *csv, *gnuplot, *redact, *point; /* or NULL */
-    int64_t limit;                              /* or 0 */
-    bool dump, check, help, version;
+    text_vec traces, earlier_traces;
+    const char *files[FILE_KINDS], *csv, *gnuplot, *point; /* or NULL */
+    int64_t limit, from, to;                               /* or 0 */
+    double allowed_regression_pct;                         /* or NAN */
+    bool dump, check, annotate, serve, help, version;
+    bool has_file_on_stdout;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);
 void options_deinit(struct options *options);
 void options_print_help(FILE *out);
+
+/* The option that names this kind of file, without its dashes. */
+const char *options_name_of(enum file_kind kind);
 
 #endif

@@ -9,7 +9,7 @@ void origin_add_trace(struct profile *profile, const char *id) {
         profile_remark(&profile->mismatches,
                        "One trace was given twice, so the intervals are too narrow. Give it once.");
     intern_text(&profile->trace_ids, id);
-    profile->traces++;
+    if (!profile->traces++) profile->origin.interval = MILLISECOND;
     profile->earlier_texts = interned_count(&profile->texts);
 }
 
@@ -49,6 +49,8 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
     for (int kind = 0; kind < TARGET_KINDS; kind++)
         origin->tries_kind[kind] = !*settings->kinds || strstr(settings->kinds, target_kind_names[kind]);
     origin->warmup = settings->warmup;
+    origin->samples_waits = !strcmp(settings->clock, "wall");
+    if (settings->interval >= MICROSECOND) origin->interval = MIN(settings->interval, SECOND);
     origin->max_slowdown_pct = settings->max_slowdown_pct;
     origin->has_chosen_targets = settings->targets.count > 0;
 }
@@ -56,7 +58,14 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
 void origin_add_machine(struct profile *profile, const struct trace_machine *machine) {
     if (profile->origin.host) return;
     profile->origin.host = must_copy(machine->host);
+    profile->origin.processor = must_copy(machine->processor);
+    profile->origin.kernel = must_copy(machine->kernel);
     profile->origin.cpus = machine->cpus;
+}
+
+void origin_add_clock(struct profile *profile, const struct trace_clock *clock) {
+    if (!profile->origin.unix_time && clock->time >= 0 && clock->unix_time > clock->time)
+        profile->origin.unix_time = clock->unix_time - clock->time;
 }
 
 /* One trace may hold several builds with one name, so only a build that the first such trace lacks is news.

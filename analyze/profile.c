@@ -1,5 +1,6 @@
 #include "analyze/profile.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *const metric_names[] = {"throughput", "latency"};
@@ -8,6 +9,9 @@ void profile_deinit(struct profile *profile) {
     free(profile->origin.command);
     free(profile->origin.sampler);
     free(profile->origin.host);
+    free(profile->origin.processor);
+    free(profile->origin.kernel);
+    call_tree_deinit(&profile->calls);
     interner_deinit(&profile->labels);
     interner_deinit(&profile->notes);
     interner_deinit(&profile->texts);
@@ -29,6 +33,10 @@ void profile_deinit(struct profile *profile) {
     vec_deinit(&profile->experiments);
     vec_deinit(&profile->rows);
     vec_deinit(&profile->source_texts);
+}
+
+bool profile_refuse_points(struct error *error) {
+    return fail(error, "is past Cork's limits: over %d points in all; pool fewer traces", MAX_POINTS);
 }
 
 uint32_t profile_intern(struct interner *interner, const char *text) {
@@ -68,16 +76,22 @@ void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, c
         profile_text(profile, text);
 }
 
-bool profile_add_trial(struct profile *profile, struct profile_experiment *experiment, struct measure measure,
-                       const struct comparison *comparison) {
-    struct effect effect;
-    if (!comparison_effect(comparison, experiment->speedup_pct, &effect)) return false;
+uint32_t profile_line(struct profile *profile, uint32_t path, int64_t line) {
+    AUTO_FREE char *name = must_format("%s:%" PRId64, profile_text_of(profile, path), line);
+    uint32_t id = profile_target(profile, TARGET_LINE, name);
+    struct profile_target *target = &profile->targets.items[id];
+    target->path = path;
+    target->line = (uint32_t)line;
+    target->in_scope = true;
+    return id;
+}
+
+struct profile_trial *profile_add_trial(struct profile *profile, struct profile_experiment *experiment,
+                                        struct measure measure, struct effect effect, double units) {
     if (!experiment->trial_count++) experiment->first_trial = (uint32_t)profile->trials.count;
     vec_push(&profile->trials, (struct profile_trial){(uint16_t)measure.point, (uint16_t)measure.metric,
-                                                      (float)(comparison->baseline.slice_units +
-                                                              comparison->sped_up.slice_units),
-                                                      effect.baseline, effect.sped_up, NULL});
-    return true;
+                                                      (float)units, effect.baseline, effect.sped_up, NULL});
+    return vec_last(&profile->trials);
 }
 
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line) {

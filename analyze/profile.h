@@ -2,6 +2,8 @@
 #ifndef ANALYZE_PROFILE_H
 #define ANALYZE_PROFILE_H
 
+#include "analyze/call_tree.h"
+#include "analyze/estimate/change.h"
 #include "analyze/estimate/effect.h"
 #include "analyze/estimate/percentiles.h"
 #include "formats/base/intern.h"
@@ -27,6 +29,7 @@ struct profile_target {
     uint32_t function, path, line; /* texts; the first function that it was seen in */
     bool in_scope, is_ended_by_thread, is_call;
     double undisturbed_time;
+    double time_with_callees;         /* for a line: all the time that it is on the stack */
     double samples, spinning_samples; /* that it owns */
     double waker_time[WAIT_KINDS];    /* that it ran for while another thread waited for its own */
     enum wait_kind wait_kind;         /* for a wait */
@@ -37,11 +40,12 @@ struct profile_target {
 struct profile_point {
     const char *name;
     double marks[MARK_KINDS];
-    struct reading undisturbed[METRICS];
+    struct reading undisturbed[METRICS], before_this_run[METRICS];
+    struct cost_sums slices[METRICS], runs[METRICS]; /* of that, to show its noise */
 
     /* For requests. */
     struct histogram latencies; /* undisturbed, of those with ids */
-    double unpaired_marks, merged_marks;
+    double unpaired_marks, merged_marks, polled_marks;
     double summed_latency; /* of all, if every one ended */
     double most_left_in_flight, rises,
         falls; /* at the end of a run; and between one experiment and the next */
@@ -52,6 +56,7 @@ struct profile_experiment {
     uint32_t target, stretch;
     uint32_t first_trial, trial_count;
     double target_time, undisturbed_elapsed;
+    float shared_noise_pct; /* the reach of a baseline that it shares with others, as in a Coz profile */
     uint8_t speedup_pct;
     bool usable; /* complete, and untouched by damage */
     bool unsettled, paused_too_long;
@@ -76,16 +81,18 @@ struct profile_row {
 
 /* What the first trace says about itself. */
 struct profile_origin {
-    char *command, *sampler, *host;
+    char *command, *sampler, *host, *processor, *kernel;
     uint32_t program; /* a text */
     bool has_arguments;
-    int64_t cpus, warmup, max_slowdown_pct;
-    bool has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
+    int64_t cpus, warmup, max_slowdown_pct, interval;
+    int64_t unix_time; /* when the recording began; 0 if unknown */
+    bool samples_waits, has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
 };
 
 /* Starts zeroed, apart from what it is asked to keep. */
 struct profile {
-    bool keeps_rows;
+    bool keeps_rows, keeps_calls;
+    struct window range; /* of each trace; an end of 0 is no end */
 
     struct profile_origin origin;
     struct interner labels, notes;
@@ -99,28 +106,48 @@ struct profile {
     VEC(struct profile_trial) trials;
     VEC(struct profile_row) rows;
 
+    struct call_tree calls;
+
     struct interner source_places; /* a path and a line */
     VEC(uint32_t) source_texts;
 
     struct interner trace_ids;
     struct interner builds;     /* modules' names, and their names with their build ids */
     VEC(uint32_t) first_traces; /* by name: the first trace to have that module */
-    uint32_t traces, runs, stretches, damaged_files;
+    uint32_t traces, coz_files, runs, stretches, damaged_files;
     uint32_t earlier_texts; /* how many there were when this trace began */
-    bool has_gaps, is_unfinished, hit_max_size;
+    bool has_gaps, is_unfinished, hit_max_size, was_stopped;
     double unnamed_samples; /* outside experiments, whose stacks were defined in lost frames */
     double outside_waits, outside_wait_time, spinning_samples;
     double deadline_waits, outside_peer_waits, hidden_waits;
     int64_t failed_status, failed_signal; /* of the last run that failed */
     double elapsed, undisturbed_elapsed;
     double stolen_us;
+    int64_t latest_time;        /* in any trace, in range or not */
+    struct cost_sums run_times; /* as they would have been with no experiments */
+    struct {
+        uint32_t number;
+        double time, undisturbed_elapsed;
+    } this_run;
     double samples, samples_with_line, samples_with_target, lost[LOST_KINDS];
     bool saw_lines; /* some module had debug information */
 };
 
 void profile_deinit(struct profile *profile);
 
-enum { MAX_NAME_BYTES = 1024, MAX_REMARKS = 64 };
+static inline bool profile_is_clipped(const struct profile *profile) {
+    return profile->range.from || profile->range.to;
+}
+
+static inline bool profile_covers(const struct profile *profile, int64_t time) {
+    return (!profile->range.from || time >= profile->range.from) &&
+           (!profile->range.to || time < profile->range.to);
+}
+
+enum { MAX_POINTS = 16384, MAX_NAME_BYTES = 1024, MAX_REMARKS = 64 };
+
+/* Says that there are too many, in words that follow the input's name, and returns false. */
+bool profile_refuse_points(struct error *error);
 
 /* Outputs repeat names many times, so a longer one loses its middle. */
 uint32_t profile_intern(struct interner *interner, const char *text);
@@ -134,9 +161,11 @@ uint32_t profile_point(struct profile *profile, const char *name);
 uint32_t profile_text(struct profile *profile, const char *text);
 void profile_set_source(struct profile *profile, uint32_t path, uint32_t line, const char *text);
 
-/* For an experiment whose trials come next. Returns false, adding none, if it shows nothing. */
-bool profile_add_trial(struct profile *profile, struct profile_experiment *experiment, struct measure measure,
-                       const struct comparison *comparison);
+uint32_t profile_line(struct profile *profile, uint32_t path, int64_t line); /* a target */
+
+/* For an experiment whose trials come next. */
+struct profile_trial *profile_add_trial(struct profile *profile, struct profile_experiment *experiment,
+                                        struct measure measure, struct effect effect, double units);
 
 /* "" if the trace does not hold that line. */
 const char *profile_source(const struct profile *profile, uint32_t path, uint32_t line);

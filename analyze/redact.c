@@ -72,8 +72,8 @@ static void add_settings(struct redactor *redactor, struct trace_settings settin
     const char *const unknown[] = {"?"};
     settings.command = (struct trace_texts){&program, 1};
     settings.labels.count = 0;
-    struct trace_texts *patterns[] = {&settings.targets, &settings.only, &settings.skip, &settings.processes,
-                                      &settings.progress};
+    struct trace_texts *patterns[] = {&settings.targets,   &settings.only,     &settings.skip,
+                                      &settings.processes, &settings.progress, &settings.threads};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         *patterns[i] = (struct trace_texts){unknown, MIN(patterns[i]->count, 1)};
     trace_write(redactor->writer, &(struct trace_record){.type = TRACE_SETTINGS, .settings = settings});

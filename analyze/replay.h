@@ -3,20 +3,20 @@
 #define ANALYZE_REPLAY_H
 
 #include "analyze/damage.h"
-#include "analyze/profile.h"
-
-#include <stdio.h>
+#include "analyze/history.h"
+#include "formats/trace/reader.h"
 
 /* Is shown every record, with the name of the point or target that it refers to, or NULL. */
 struct onlooker {
     void (*see)(void *context, const struct trace_record *record, const char *name);
     void *context;
-    bool sees_events; /* or only the other records */
+    bool sees_events;        /* or only the other records */
+    struct history *history; /* to be filled in, or NULL; the profile must then keep its calls */
 };
 
 /* Adds the trace, or the traces joined end to end, to the profile. `onlooker` may be zeroed. The message of a
  * failure is written to follow the file's name. */
-bool replay(FILE *stream, struct profile *profile, struct onlooker onlooker, struct damage *damage,
-            struct error *error);
+bool replay(struct trace_reader *reader, struct profile *profile, struct onlooker onlooker,
+            struct damage *damage, struct error *error);
 
 #endif

@@ -137,9 +137,9 @@ static void add_section(struct report *report, uint32_t id, enum metric metric) 
 
     /* Baseline slices are too small a sample of a rare point, which is better served by the whole run. */
     struct reading reading = point->undisturbed[metric];
-    if (!section.is_measured) {
-        bool is_exact =
-            point->marks[MARK_BEGIN] == point->marks[MARK_END] && !point->merged_marks && !profile->has_gaps;
+    if (!section.is_measured && !profile->coz_files) {
+        bool is_exact = point->marks[MARK_BEGIN] == point->marks[MARK_END] && !point->merged_marks &&
+                        !profile->has_gaps && !profile_is_clipped(profile);
         elapsed = profile->elapsed;
         reading = (struct reading){is_exact ? point->summed_latency : NAN, units, elapsed, units};
     }
@@ -171,6 +171,9 @@ bool report_init(struct report *report, const struct profile *profile, const cha
     *report = (struct report){.profile = profile};
     vec_each (experiment, &profile->experiments) report->experiments += experiment->usable;
 
+    if (profile->range.from && profile->range.from >= profile->latest_time)
+        return fail(error, "--from is past the end of the recording, at %.1f s; give an earlier time",
+                    (double)profile->latest_time / SECOND);
     bool any_measured = false;
     for (uint32_t id = 1; id < profile->points.count; id++) {
         const double *marks = profile->points.items[id].marks;
@@ -179,7 +182,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
         if (marks[MARK_BEGIN] || marks[MARK_END]) add_section(report, id, METRIC_LATENCY);
     }
     vec_each (section, &report->sections) any_measured |= section->is_measured;
-    if (point ? !strcmp(point, CPU_WORK_NAME) : !any_measured)
+    if (point ? !strcmp(point, CPU_WORK_NAME) : !(profile->coz_files ? report->sections.count : any_measured))
         add_section(report, CPU_WORK_POINT, METRIC_THROUGHPUT);
     if (!report->sections.count) return refuse_point(profile, point ? point : "", error);
     if (report->skipped_sections == report->sections.count) {
@@ -189,7 +192,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
     }
     vec_sort(&report->sections, by_prominence);
     const struct section *first = report->sections.items;
-    report->slowdown = first->is_measured && report->experiments
+    report->slowdown = first->is_measured && report->experiments && !profile->coz_files
                            ? first->rate_per_s * profile->elapsed / SECOND / first->visits
                            : NAN;
     if (report->slowdown < 1) report->slowdown = 1;
@@ -202,4 +205,17 @@ void report_deinit(struct report *report) {
     vec_deinit(&report->sections);
     vec_each (note, &report->notes) free(*note);
     vec_deinit(&report->notes);
+}
+
+const struct finding *section_leader(const struct section *section) {
+    vec_each (finding, &section->findings)
+        if (finding->verdict == VERDICT_HELPS && section->is_measured) return finding;
+    return NULL;
+}
+
+const struct finding *section_finding(const struct section *section, const struct profile_target *target) {
+    budget_spend(section->findings.count);
+    vec_each (finding, &section->findings)
+        if (finding->target == target) return finding;
+    return NULL;
 }

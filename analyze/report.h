@@ -4,6 +4,8 @@
 
 #include "analyze/finding.h"
 
+enum { HOT_PCT = 10 }; /* a share of time that an ordinary profiler would point to */
+
 /* What was found for one point and metric. Figures that are unknown are NAN. */
 struct section {
     uint32_t point;
@@ -29,6 +31,12 @@ struct report {
 bool report_init(struct report *report, const struct profile *profile, const char *point,
                  struct error *error);
 void report_deinit(struct report *report);
+
+/* The best target that is known to help, or NULL. */
+const struct finding *section_leader(const struct section *section);
+
+/* NULL if the section does not list it. */
+const struct finding *section_finding(const struct section *section, const struct profile_target *target);
 
 /* Readings of CPU work are in microseconds, and its visits are milliseconds. */
 static inline double visits_of(uint32_t point, double units) {

@@ -36,7 +36,8 @@ static void double_table(request_marks *open) {
     *open = larger;
 }
 
-static void take_mark(request_marks *open, struct timeline *timeline, const struct request_mark *mark) {
+static void take_mark(struct requests *requests, struct timeline *timeline, const struct request_mark *mark) {
+    request_marks *open = &requests->open;
     struct profile_point *points = timeline->profile->points.items;
     struct request_mark *slot = slot_for(open, mark);
     if (mark->mark == MARK_BEGIN) {
@@ -46,6 +47,7 @@ static void take_mark(request_marks *open, struct timeline *timeline, const stru
         *slot = *mark;
     } else if (is_same(slot, mark)) {
         timeline_request(timeline, mark->point, mark->time, mark->virtual_time - slot->virtual_time);
+        if (requests->history) history_request(requests->history, slot, mark);
         slot->point = 0;
     } else {
         points[mark->point].unpaired_marks++;
@@ -65,7 +67,12 @@ void requests_advance(struct requests *requests, struct timeline *timeline, int6
     budget_spend(kept + 50 * due.count);
     vec_sort(&due, by_time);
     if (!requests->open.count) double_table(&requests->open);
-    vec_each (mark, &due) take_mark(&requests->open, timeline, mark);
+    vec_each (mark, &due) {
+        if (mark->has_id)
+            take_mark(requests, timeline, mark);
+        else
+            history_request_mark(requests->history, mark);
+    }
     vec_deinit(&due);
     if (watermark != INT64_MAX) return;
 

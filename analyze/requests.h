@@ -3,18 +3,12 @@
 #ifndef ANALYZE_REQUESTS_H
 #define ANALYZE_REQUESTS_H
 
+#include "analyze/history.h"
 #include "analyze/timeline.h"
-
-struct request_mark {
-    int64_t id, time, virtual_time;
-    uint32_t point;
-    enum visit_mark mark;
-};
-
-typedef VEC(struct request_mark) request_marks;
 
 /* Starts zeroed. */
 struct requests {
+    struct history *history; /* or NULL; it is given the marks with no ids too */
     request_marks marks;
     request_marks open; /* a hash table of begins; a free slot has no point */
 };

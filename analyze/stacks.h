@@ -7,8 +7,9 @@
 /* One frame, inlined or not, and everything outside it. Stacks count from 1. */
 struct stack {
     uint32_t outer;
-    uint32_t function; /* this frame's, as a target */
-    uint32_t owner;    /* the target that time here belongs to */
+    uint32_t function, line; /* this frame's, as targets */
+    uint32_t call;           /* in the profile's call tree, if it keeps one */
+    uint32_t owner;          /* the target that time here belongs to */
     double undisturbed_time;
     uint32_t asked_about; /* the last target that it was searched for, and the answer */
     bool covered;
@@ -20,8 +21,16 @@ struct stacks {
     VEC(struct stack) all;
 };
 
-/* `line` is the frame's own target if it is in scope, or 0. */
-uint32_t stacks_push(struct stacks *stacks, uint32_t outer, uint32_t function, uint32_t line);
+struct stack_frame {
+    uint32_t function, line; /* targets; the line is 0 if it is out of scope */
+    uint32_t call_frame;     /* or 0 */
+};
+
+uint32_t stacks_push(struct stacks *stacks, uint32_t outer, struct stack_frame frame);
+
+static inline uint32_t stacks_call(const struct stacks *stacks, uint32_t stack) {
+    return stack < stacks->all.count ? stacks->all.items[stack].call : 0;
+}
 
 static inline uint32_t stacks_owner(const struct stacks *stacks, uint32_t stack) {
     return stack < stacks->all.count ? stacks->all.items[stack].owner : 0;

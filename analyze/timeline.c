@@ -9,7 +9,7 @@ enum { MAX_OPEN_PERIODS = 4096 };
 /* A lost frame holds some events from a little before the last ones that were kept. */
 #define DRAIN_LAG (30 * MILLISECOND)
 
-static struct period *begin_period(struct timeline *timeline, int64_t time, int64_t credit) {
+static struct period *push_period(struct timeline *timeline, int64_t time, int64_t credit) {
     if (timeline->periods.count) {
         struct period *last = vec_last(&timeline->periods);
         time = last->end = MAX(time, last->start);
@@ -20,8 +20,29 @@ static struct period *begin_period(struct timeline *timeline, int64_t time, int6
                                                  .end = INT64_MAX,
                                                  .start_credit = credit,
                                                  .run = timeline->profile->runs,
+                                                 .is_outside = !profile_covers(timeline->profile, time),
                                                  .window = {time, INT64_MAX}});
     return vec_last(&timeline->periods);
+}
+
+void timeline_reach(struct timeline *timeline, int64_t time) {
+    const int64_t ends[] = {timeline->profile->range.from, timeline->profile->range.to};
+    for (size_t i = 0; i < COUNT_OF(ends) && timeline->periods.count; i++) {
+        const struct period *last = vec_last(&timeline->periods);
+        if (!ends[i] || last->start >= ends[i] || time < ends[i]) continue;
+        struct period *rest = push_period(timeline, ends[i], last->start_credit), *first = rest - 1;
+        rest->experiment = first->experiment;
+        rest->speedup_pct = first->speedup_pct;
+        rest->run = first->run;
+        rest->damaged = first->damaged;
+        rest->is_break = first->is_break;
+        rest->is_missing = first->is_missing;
+    }
+}
+
+static struct period *begin_period(struct timeline *timeline, int64_t time, int64_t credit) {
+    timeline_reach(timeline, time);
+    return push_period(timeline, time, credit);
 }
 
 static void begin_experiment(struct timeline *timeline, const struct trace_experiment *experiment,
@@ -196,6 +217,8 @@ void timeline_finish(struct timeline *timeline) {
         last->end_credit = last->start_credit;
     }
     timeline_advance(timeline, timeline->latest_time);
+    fold_end_run(timeline->profile);
+    timeline->profile->latest_time = MAX(timeline->profile->latest_time, timeline->latest_time);
     vec_deinit(&timeline->periods);
     vec_deinit(&timeline->queues);
     *timeline = (struct timeline){.profile = timeline->profile, .stacks = timeline->stacks};

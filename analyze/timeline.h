@@ -21,6 +21,10 @@ struct timeline {
 /* Takes the records that mark out time: runs, experiments and slices. `target` is the experiment's. */
 void timeline_mark(struct timeline *timeline, const struct trace_record *record, uint32_t target);
 
+/* Cuts the open period at the ends of the profile's range, as far as they are no later than `time`. Call
+ * before giving an event, if there is a range. */
+void timeline_reach(struct timeline *timeline, int64_t time);
+
 void timeline_work(struct timeline *timeline, const struct trace_sample *sample);
 void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, int64_t duration);
 void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, int64_t latency);

@@ -1,9 +1,10 @@
 #include "formats/json.h"
 
 #include "formats/base/text.h"
-#include "formats/trace/schema.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 static void write_text(FILE *out, const char *text) {
     AUTO_FREE char *valid = text_as_utf8(text);
@@ -21,38 +22,45 @@ static void write_text(FILE *out, const char *text) {
     fputc('"', out);
 }
 
-static void write_value(FILE *out, const struct trace_record *record, const struct field *field) {
-    if (field->form == FIELD_TEXT) {
-        write_text(out, FIELD_IN(record->fields, field, const char *));
-    } else if (field->form == FIELD_TEXTS) {
-        struct trace_texts texts = FIELD_IN(record->fields, field, struct trace_texts);
-        fputc('[', out);
-        for (size_t i = 0; i < texts.count; i++) {
-            if (i) fputc(',', out);
-            write_text(out, texts.items[i]);
-        }
-        fputc(']', out);
-    } else {
-        int64_t number = FIELD_IN(record->fields, field, int64_t);
-        if ((uint64_t)number < field->value_count)
-            fprintf(out, "\"%s\"", field->value_names[number]);
-        else if (field->form == FIELD_WIDE)
-            fprintf(out, "%" PRIu64, (uint64_t)number);
-        else
-            fprintf(out, "%" PRId64, number);
-    }
+static void begin_value(struct json *json, const char *key) {
+    if (json->follows_value) fputc(',', json->out);
+    if (key) fprintf(json->out, "\"%s\":", key);
+    json->follows_value = true;
 }
 
-void json_write_record(FILE *out, const struct trace_record *record, const char *name) {
-    const struct record_schema *schema = &trace_schema[record->type];
-    fprintf(out, "{\"type\":\"%s\"", schema->name);
-    for (size_t i = 0; i < schema->field_count; i++) {
-        fprintf(out, ",\"%s\":", schema->fields[i].name);
-        write_value(out, record, &schema->fields[i]);
-    }
-    if (name) {
-        fputs(",\"name\":", out);
-        write_text(out, name);
-    }
-    fputs("}\n", out);
+void json_open(struct json *json, const char *key, char bracket) {
+    begin_value(json, key);
+    fputc(bracket, json->out);
+    json->follows_value = false;
+}
+
+void json_close(struct json *json, char bracket) {
+    fputc(bracket, json->out);
+    json->follows_value = true;
+}
+
+void json_text(struct json *json, const char *key, const char *text) {
+    begin_value(json, key);
+    if (text)
+        write_text(json->out, text);
+    else
+        fputs("null", json->out);
+}
+
+void json_integer(struct json *json, const char *key, int64_t value) {
+    begin_value(json, key);
+    fprintf(json->out, "%" PRId64, value);
+}
+
+void json_number(struct json *json, const char *key, double value, int decimals) {
+    char digits[400] = "null";
+    size_t size = isfinite(value) ? (size_t)snprintf(digits, sizeof digits, "%.*f", decimals, value) : 0;
+    while (size && decimals && digits[size - 1] == '0') digits[--size] = '\0';
+    if (size && digits[size - 1] == '.') digits[size - 1] = '\0';
+    json_literal(json, key, strcmp(digits, "-0") != 0 ? digits : "0");
+}
+
+void json_literal(struct json *json, const char *key, const char *text) {
+    begin_value(json, key);
+    for (; *text; text++) fputc(*text == '\'' ? '"' : *text, json->out);
 }

@@ -150,6 +150,16 @@ void curve_allow_for_neighbours(struct curve *curve, double stolen_pct, double t
               (struct margin){.of_speedup = doubt, .above_of_speedup = SHORTFALL_PER_DOUBT * doubt});
 }
 
+void curve_allow_for_noise(struct curve *curve, double reach_pct) {
+    widen(curve, 1, (struct margin){.points = reach_pct});
+}
+
+struct interval curve_gain_at(const struct curve *curve, double speedup_pct) {
+    struct interval near = curve->band[lround(ceil(speedup_pct / BAND_STEP_PCT))];
+    double gain = shape_gain_pct(curve->shape, speedup_pct);
+    return (struct interval){gain, gain + near.low - near.value, gain + near.high - near.value};
+}
+
 void curve_deinit(struct curve *curve) {
     vec_deinit(&curve->levels);
 }

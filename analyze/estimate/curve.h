@@ -43,6 +43,17 @@ void curve_allow_for_bias(struct curve *curve, size_t rivals);
 /* Widens them for a machine that took `stolen_pct` of the CPU time away from a target with this share. */
 void curve_allow_for_neighbours(struct curve *curve, double stolen_pct, double time_pct);
 
+/* Widens the intervals for noise that all the experiments share, given as its 95% reach. */
+void curve_allow_for_noise(struct curve *curve, double reach_pct);
+
+/* How many points of the band it takes to reach the highest speedup that was tried. */
+static inline size_t curve_band_points(const struct curve *curve) {
+    return (size_t)(vec_last(&curve->levels)->speedup_pct + BAND_STEP_PCT - 1) / BAND_STEP_PCT + 1;
+}
+
+/* The fitted gain at any speedup from 0 to 100. */
+struct interval curve_gain_at(const struct curve *curve, double speedup_pct);
+
 /* `time_pct` is the target's share of elapsed time, which sets how small a gain is nothing. */
 enum verdict curve_verdict(const struct curve *curve, double time_pct);
 

@@ -2,16 +2,10 @@
 #ifndef ANALYZE_RENDER_ADVICE_H
 #define ANALYZE_RENDER_ADVICE_H
 
+#include "analyze/render/page.h"
 #include "analyze/report.h"
 
-#include <stdio.h>
-
-struct advice_style {
-    size_t width;
-    size_t limit; /* how many targets to show for each point; 0 is as many as fit one screen */
-    bool colour;
-};
-
-void advice_print(FILE *out, const struct report *report, struct advice_style style);
+/* With no limit, it shows as many targets as fit one screen. */
+void advice_print(FILE *out, const struct report *report, struct page_style style);
 
 #endif

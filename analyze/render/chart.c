@@ -3,8 +3,6 @@
 #include "formats/base/text.h"
 #include "formats/gnuplot.h"
 
-#include <math.h>
-
 /* These stay apart for colour-blind readers. */
 const char *chart_colour(enum verdict verdict) {
     static const char *const colours[] = {[VERDICT_UNSURE] = "#8c959f",
@@ -12,11 +10,6 @@ const char *chart_colour(enum verdict verdict) {
                                           [VERDICT_NO_EFFECT] = "#c98a00",
                                           [VERDICT_HURTS] = "#c0392b"};
     return colours[verdict];
-}
-
-double chart_tic_step(double span) {
-    double rough = span / 6, unit = pow(10, floor(log10(rough)));
-    return unit * (rough <= unit ? 1 : rough <= 2 * unit ? 2 : rough <= 5 * unit ? 5 : 10);
 }
 
 void chart_label(const struct chart *chart, const char *text, size_t width, const char *place) {

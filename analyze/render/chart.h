@@ -3,7 +3,7 @@
 #ifndef ANALYZE_RENDER_CHART_H
 #define ANALYZE_RENDER_CHART_H
 
-#include "analyze/report.h"
+#include "analyze/render/axes.h"
 
 #include <stdio.h>
 
@@ -25,9 +25,6 @@ void chart_latency(const struct chart *chart); /* for a section whose requests h
 enum { CHART_WIDTH = 960, CHART_HEADING_HEIGHT = 72 };
 
 const char *chart_colour(enum verdict verdict);
-
-/* A round distance between tics, for an axis that covers this much. */
-double chart_tic_step(double span);
 
 /* Begins the drawing, with a title and the run's details across the top. Data blocks must come before this.
  */

@@ -3,39 +3,22 @@
 #include "analyze/render/wording.h"
 #include "formats/gnuplot.h"
 
-#include <math.h>
-
 enum { PANEL_HEIGHT = 280, PANEL_TOP = 50, PANEL_BOTTOM = 52, LEFT_MARGIN = 58, PANEL_GAP = 44 };
 
-struct range {
-    double least, most;
-};
-
-static void widen(struct range *range, double value) {
-    *range = (struct range){fmin(range->least, value), fmax(range->most, value)};
+static void write_gain(FILE *script, int speedup_pct, struct interval gain) {
+    fprintf(script, "%d %.2f %.2f %.2f\n", speedup_pct, gain.value, gain.low, gain.high);
 }
 
-/* Points, then the fit, for as far as speedups were tried. An unknown bound is drawn at its value. */
-static void write_data(FILE *script, size_t panel, const struct finding *finding, struct range *gains) {
+/* Points, then the fit, for as far as speedups were tried. */
+static void write_data(FILE *script, size_t panel, const struct finding *finding, struct axis *gains) {
     const struct curve *curve = &finding->curve;
     fprintf(script, "# speedup, gain, low, high\n$measured%zu << END\n", panel);
-    vec_each (level, &curve->levels) {
-        struct interval gain = level->gain_pct;
-        /* A bar this long says nothing, and would hide the rest. */
-        if (gain.high - gain.low > 50) gain.low = gain.high = gain.value;
-        fprintf(script, "%d %.2f %.2f %.2f\n", level->speedup_pct, gain.value, fmin(gain.low, gain.value),
-                fmax(gain.high, gain.value));
-        widen(gains, gain.value);
-    }
+    vec_each (level, &curve->levels) write_gain(script, level->speedup_pct, drawn_level(level));
     fprintf(script, "END\n$fit%zu << END\n", panel);
-    for (int i = 0; i < BAND_POINTS && (i - 1) * BAND_STEP_PCT < vec_last(&curve->levels)->speedup_pct; i++) {
-        struct interval gain = curve->band[i];
-        fprintf(script, "%d %.2f %.2f %.2f\n", i * BAND_STEP_PCT, gain.value, fmin(gain.low, gain.value),
-                fmax(gain.high, gain.value));
-        widen(gains, finding->verdict == VERDICT_UNSURE ? gain.value : gain.low);
-        widen(gains, finding->verdict == VERDICT_UNSURE ? gain.value : gain.high);
-    }
+    for (size_t i = 0; i < curve_band_points(curve); i++)
+        write_gain(script, (int)i * BAND_STEP_PCT, drawn_interval(curve->band[i]));
     fputs("END\n", script);
+    axis_cover_curve(gains, finding);
 }
 
 static void write_panel(const struct chart *chart, size_t panel, size_t columns, int height) {
@@ -68,7 +51,7 @@ static void write_panel(const struct chart *chart, size_t panel, size_t columns,
 }
 
 void chart_curves(const struct chart *chart) {
-    struct range gains = {0, 1};
+    struct axis gains = {0, 1};
     size_t count = chart->findings.count, columns = count == 4 ? 2 : MAX(MIN(count, 3), 1);
     for (size_t panel = 0; panel < count; panel++)
         write_data(chart->script, panel, chart->findings.items[panel], &gains);
@@ -85,7 +68,7 @@ void chart_curves(const struct chart *chart) {
             "set grid linetype 1 linecolor rgb '" CHART_GRID "'\n"
             "set xzeroaxis linetype 1 linecolor rgb '" CHART_MUTED "'\n"
             "set xlabel 'speedup of the target' offset 0, 0.4 textcolor rgb '" CHART_INK "'\n",
-            gains.least - margin, gains.most + margin, chart_tic_step(gains.most - gains.least));
+            gains.least - margin, gains.most + margin, axis_tic_step(gains.most - gains.least));
     for (size_t panel = 0; panel < count; panel++) write_panel(chart, panel, columns, height);
     fputs("unset multiplot\n", chart->script);
     gnuplot_end(chart->script);

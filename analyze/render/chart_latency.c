@@ -5,25 +5,17 @@
 
 #include <math.h>
 
-enum { HEIGHT = 440, FEWEST_COLUMNS = 30 };
+enum { HEIGHT = 440 };
 
-static double bin_ms(int bin) {
-    return exp2((double)bin / BINS_PER_DOUBLING) / MILLISECOND;
-}
-
-/* The outline of its columns, each `width` bins wide. */
-static void write_outline(FILE *script, const char *name, const struct histogram *histogram, int width) {
+static void write_outline(FILE *script, const char *name, const struct latency_view *view,
+                          const struct histogram *histogram) {
+    latency_columns columns = latency_view_columns(view, histogram);
     fprintf(script, "# milliseconds, percent of requests\n$%s << END\n", name);
-    int first = histogram->first_bin, end = first + (int)histogram->bins.count;
-    for (int column = first - first % width; column < end; column += width) {
-        double count = 0;
-        for (int bin = MAX(column, first); bin < MIN(column + width, end); bin++)
-            count += histogram->bins.items[bin - first].count;
-        double pct = 100 * count / histogram->count;
-        fprintf(script, "%g 0\n%g %.3f\n%g %.3f\n%g 0\n", bin_ms(column), bin_ms(column), pct,
-                bin_ms(column + width), pct, bin_ms(column + width));
-    }
+    vec_each (column, &columns)
+        fprintf(script, "%g 0\n%g %.3f\n%g %.3f\n%g 0\n", column->from_ms, column->from_ms, column->pct,
+                column->to_ms, column->pct, column->to_ms);
     fputs("END\n", script);
+    vec_deinit(&columns);
 }
 
 static void write_series(const struct chart *chart, const char *name, const char *label,
@@ -38,19 +30,10 @@ static void write_series(const struct chart *chart, const char *name, const char
 
 void chart_latency(const struct chart *chart) {
     const struct finding *top = chart->findings.count ? chart->findings.items[0] : NULL;
-    const struct percentile_gains *gains = top ? finding_percentiles(top) : NULL;
-    const struct histogram *plain = gains ? &gains->pooled.baseline : chart->section->latencies,
-                           *fast = gains ? &gains->pooled.sped_up : plain;
-    /* The axis leaves out a far tail that would squeeze the rest. */
-    double least = fmin(histogram_statistic(plain, STATISTIC_P50), histogram_statistic(fast, STATISTIC_P50)) /
-                   MILLISECOND / 30;
-    double low = fmax(bin_ms(MIN(plain->first_bin, fast->first_bin)), least) / 1.3;
-    double high = fmax(histogram_statistic(plain, STATISTIC_P99), histogram_statistic(fast, STATISTIC_P99)) /
-                  MILLISECOND * 2;
-    high = fmax(high, 2 * low);
-    int width = MAX((int)(log2(high / low) * BINS_PER_DOUBLING / FEWEST_COLUMNS), 1);
-    write_outline(chart->script, "plain", plain, width);
-    if (gains) write_outline(chart->script, "fast", fast, width);
+    struct latency_view view = latency_view_of(chart->section, top);
+    double low = view.ms.least, high = view.ms.most;
+    write_outline(chart->script, "plain", &view, view.plain);
+    if (view.fast) write_outline(chart->script, "fast", &view, view.fast);
 
     AUTO_FREE char *title = must_format("Latency of each %s", chart->section->name);
     chart_begin(chart, HEIGHT, title);
@@ -67,12 +50,12 @@ void chart_latency(const struct chart *chart) {
           "'; set ylabel 'requests' offset -1, 0 textcolor rgb '" CHART_INK "'\n"
           "plot ",
           chart->script);
-    write_series(chart, "plain", gains ? "as it is, in the same experiments" : "as it is", plain,
+    write_series(chart, "plain", view.fast ? "as it is, in the same experiments" : "as it is", view.plain,
                  chart_colour(VERDICT_UNSURE));
-    if (gains) {
-        AUTO_FREE char *label = must_format("%.40s %d%% faster", top->label, gains->speedup_pct);
+    if (top && view.fast) {
+        AUTO_FREE char *label = must_format("%.40s %d%% faster", top->label, view.speedup_pct);
         fputs(", ", chart->script);
-        write_series(chart, "fast", label, fast, chart_colour(VERDICT_HELPS));
+        write_series(chart, "fast", label, view.fast, chart_colour(VERDICT_HELPS));
     }
     fputs("\n", chart->script);
     gnuplot_end(chart->script);

@@ -3,14 +3,7 @@
 #include "analyze/render/wording.h"
 #include "formats/gnuplot.h"
 
-#include <math.h>
-
 enum { ROW_HEIGHT = 46, FOOT_HEIGHT = 88, LABEL_WIDTH = 42 };
-
-static double suggested_gain_pct(const struct finding *finding) {
-    int speedup_pct = finding->curve.experiments ? finding->curve.headline_speedup_pct : HEADLINE_SPEEDUP_PCT;
-    return fmin(finding->time_pct, 100) * speedup_pct / 100;
-}
 
 static void write_row(const struct chart *chart, const struct finding *finding, int row) {
     const struct curve *curve = &finding->curve;
@@ -39,21 +32,18 @@ static void write_row(const struct chart *chart, const struct finding *finding, 
 
 void chart_overview(const struct chart *chart) {
     FILE *script = chart->script;
-    double least = 0, most = 1;
+    struct axis gains = {0, 1};
     int rows = 0;
     fputs("# row, gain, low, high, colour, the gain that its share of time suggests\n$ranking << END\n",
           script);
     vec_each (each, &chart->findings) {
         const struct finding *finding = *each;
-        struct interval gain = finding->curve.headline_gain_pct;
-        if (isnan(gain.low)) gain.low = gain.high = gain.value;
-        double suggested = fmax(suggested_gain_pct(finding), 0);
+        struct interval gain = drawn_interval(finding->curve.headline_gain_pct);
+        double suggested = suggested_gain_pct(finding);
         fprintf(script, "%d %.2f %.2f %.2f 0x%s %.2f\n", rows++, gain.value, gain.low, gain.high,
                 chart_colour(finding->verdict) + 1, suggested);
-        /* A wide, unsettled interval runs off the edge rather than squeeze the rest. */
-        bool settled = finding->verdict != VERDICT_UNSURE;
-        least = fmin(least, settled ? gain.low : gain.value);
-        most = fmax(most, fmax(settled ? gain.high : gain.value, suggested));
+        axis_cover_gain(&gains, finding, gain);
+        axis_cover(&gains, suggested);
     }
     fputs("END\n", script);
 
@@ -63,7 +53,7 @@ void chart_overview(const struct chart *chart) {
     chart_begin(chart, height, title);
     for (int row = 0; row < rows; row++) write_row(chart, chart->findings.items[row], row);
 
-    double margin = (most - least) / 20;
+    double least = gains.least, most = gains.most, margin = (most - least) / 20;
     fprintf(script,
             "set lmargin at screen 0.37; set rmargin at screen 0.80\n"
             "set tmargin at screen %f; set bmargin at screen %f\n"
@@ -75,7 +65,7 @@ void chart_overview(const struct chart *chart) {
             "'\n"
             "set xlabel ",
             1 - (double)CHART_HEADING_HEIGHT / height, (double)FOOT_HEIGHT / height, least - margin,
-            most + margin, rows - 0.5, chart_tic_step(most - least), 18.0 / height);
+            most + margin, rows - 0.5, axis_tic_step(most - least), 18.0 / height);
     gnuplot_text(script, unit);
     fputs(
         " textcolor rgb '" CHART_INK "'\n"

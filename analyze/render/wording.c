@@ -2,6 +2,7 @@
 
 #include "formats/base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -53,10 +54,159 @@ char *wording_waker_lines(const struct finding *finding, bool whole_paths) {
     char *list = must_copy("");
     for (const struct waker_line *line = finding->waker_lines;
          line < finding->waker_lines + WAKER_LINES && line->share_pct >= 1; line++) {
-        AUTO_FREE char *earlier = list;
         bool is_cut = !whole_paths && line->target->kind == TARGET_LINE;
-        list = must_format("%s%s%s %.0f%%", earlier, *earlier ? ", " : "",
-                           is_cut ? path_base_name(line->target->name) : line->target->name, line->share_pct);
+        text_append(&list, "%s%s %.0f%%", *list ? ", " : "",
+                    is_cut ? path_base_name(line->target->name) : line->target->name, line->share_pct);
     }
     return list;
+}
+
+char *wording_time(double time) {
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    size_t unit = 0;
+    for (; time >= 999.5 && unit + 1 < COUNT_OF(units); unit++) time /= 1000;
+    AUTO_FREE char *number = wording_number(time);
+    return must_format("%s %s", number, units[unit]);
+}
+
+char *wording_recording(const struct report *report) {
+    const struct profile *profile = report->profile;
+    const struct profile_origin *origin = &profile->origin;
+    double runs = profile->run_times.count, from = (double)profile->range.from / SECOND;
+    char *line = must_format("%.1f s", profile->elapsed / SECOND);
+    if (profile->range.from || profile->range.to) text_append(&line, " from %g s", from);
+    if (runs > 1) text_append(&line, " in %.0f runs", runs);
+    if (!profile->coz_files) text_append(&line, " on %" PRId64 " CPU%s", origin->cpus, plural(origin->cpus));
+    AUTO_FREE char *samples = wording_number(profile->samples);
+    text_append(&line, ", %s %s samples, %zu experiment%s", samples,
+                profile->coz_files ? "Coz"
+                : origin->sampler  ? origin->sampler
+                                   : "",
+                report->experiments, plural((int64_t)report->experiments));
+    if (isfinite(report->slowdown)) text_append(&line, " (%.2f× as long)", report->slowdown);
+    vec_each (label, &profile->labels.keys) text_append(&line, ", %s", label->bytes);
+    return line;
+}
+
+char *wording_verdict(const struct report *report) {
+    const struct section *section = report->sections.items;
+    const struct finding *leader = section_leader(section), *unsure = NULL;
+    vec_each (finding, &section->findings)
+        if (!unsure && finding->curve.experiments && finding->verdict == VERDICT_UNSURE) unsure = finding;
+    if (!section->is_measured || !section->experiments)
+        return must_copy(
+            "No experiment could be used, so this says where time goes but not what would help.");
+    if (!leader && !unsure) return must_copy("Nothing that was tried is worth making faster.");
+
+    const struct finding *best = leader ? leader : unsure;
+    AUTO_FREE char *target = wording_target(best);
+    AUTO_FREE char *gain = wording_interval(best->curve.headline_gain_pct, false);
+    AUTO_FREE char *unit = wording_gain_unit(section, false);
+    return must_format(leader ? "Making %s %d%% faster would give %s %s."
+                              : "No gain is certain yet; making %s %d%% faster may give %s %s.",
+                       target, best->curve.headline_speedup_pct, gain, unit);
+}
+
+char *wording_section(const struct section *section) {
+    AUTO_FREE char *count = wording_number(section->visits);
+    AUTO_FREE char *visits =
+        must_format("%s %s%s", count, section->metric == METRIC_LATENCY ? "request" : "visit",
+                    section->visits == 1 ? "" : "s");
+    AUTO_FREE char *rate = wording_number(section->rate_per_s);
+    AUTO_FREE char *latency = wording_number(section->mean_latency_ms);
+    if (section->point == CPU_WORK_POINT)
+        return must_format("Throughput of " CPU_WORK_NAME ": %.1f s of CPU time", section->visits / 1000);
+    if (section->metric == METRIC_LATENCY && isfinite(section->mean_latency_ms))
+        return must_format("Latency of \"%s\": %s, %s ms on average, %.2f in flight", section->name, visits,
+                           latency, section->mean_in_flight);
+    if (section->metric == METRIC_LATENCY) return must_format("Latency of \"%s\": %s", section->name, visits);
+    if (!isfinite(section->rate_per_s)) return must_format("Throughput of \"%s\": %s", section->name, visits);
+    return must_format("Throughput of \"%s\": %s, %s a second", section->name, visits, rate);
+}
+
+static char *where_gain_stops(const struct curve *curve) {
+    struct shape shape = curve->shape;
+    int most_tried = vec_last(&curve->levels)->speedup_pct;
+    if (curve->levels.count < 2) return must_copy("");
+    if (shape.knee_pct >= most_tried || shape.slope_after >= shape.slope)
+        return must_format("; still pays at %d%%", most_tried);
+    const char *change = shape.slope_after > 0 ? "slows" : shape.slope_after < 0 ? "reverses" : "stops";
+    bool at_least_tried = shape.knee_pct <= curve->levels.items[0].speedup_pct;
+    return must_format("; the gain %s %s %.0f%%", change, at_least_tried ? "by" : "at", shape.knee_pct);
+}
+
+char *wording_target(const struct finding *finding) {
+    bool names_function = finding->target->kind == TARGET_LINE && *finding->function;
+    return names_function ? must_format("%s in %s", finding->label, finding->function)
+                          : must_copy(finding->label);
+}
+
+char *wording_share(const struct finding *finding) {
+    return isfinite(finding->time_pct)
+               ? must_format("%.*f%% of the time", finding->time_pct < 9.95, finding->time_pct)
+               : must_copy("");
+}
+
+char *wording_gain(const struct section *section, const struct finding *finding) {
+    const struct curve *curve = &finding->curve;
+    bool hurts = finding->verdict == VERDICT_HURTS;
+    AUTO_FREE char *gain = wording_interval(curve->headline_gain_pct, hurts);
+    AUTO_FREE char *unit = wording_gain_unit(section, hurts);
+    AUTO_FREE char *stops = where_gain_stops(curve);
+    char *text = must_format("%d%% faster here → %s", curve->headline_speedup_pct, gain);
+    if (finding->verdict == VERDICT_HELPS)
+        text_append(&text, " %s%s", unit, stops);
+    else if (hurts)
+        text_append(&text, " %s; it adds to contention", unit);
+    else if (finding->verdict == VERDICT_NO_EFFECT)
+        text_append(&text, ": %s",
+                    finding->time_pct >= HOT_PCT ? "hot, but it does not matter" : "no effect");
+    else
+        text_append(&text, ": unsure, after %zu experiment%s", curve->experiments,
+                    plural((int64_t)curve->experiments));
+    return text;
+}
+
+char *wording_percentile_gains(const struct percentile_gains *gains) {
+    char *text = must_format("at %d%%:", gains->speedup_pct);
+    for (enum statistic each = STATISTIC_P50; each < STATISTICS; each++) {
+        AUTO_FREE char *gain = wording_interval(gains->gain_pct[each], false);
+        text_append(&text, " %s %s%s", statistic_names[each], gain, each + 1 < STATISTICS ? "," : "");
+    }
+    return text;
+}
+
+char *wording_blocked_time(const struct finding *finding) {
+    AUTO_FREE char *lines = wording_waker_lines(finding, false);
+    return must_format("blocked %.0f%% of the time, an upper bound%s%s", finding->time_pct,
+                       *lines ? "; its wakers ran " : "", lines);
+}
+
+char *wording_frame(const struct profile *profile, const struct call_frame *frame) {
+    if (frame->function) return must_copy(profile_text_of(profile, frame->function));
+    const char *module = frame->module ? path_base_name(profile_text_of(profile, frame->module)) : "unknown";
+    return *module == '[' ? must_copy(module) : must_format("[%s]", module);
+}
+
+char *wording_line_share(double pct) {
+    return pct >= 0.05 ? must_format("%.1f%%", pct) : must_copy("");
+}
+
+char *wording_line_gain(const struct finding *finding) {
+    if (!finding) return must_copy("");
+    char *gain = wording_interval(finding->curve.headline_gain_pct, false);
+    if (finding->verdict == VERDICT_UNSURE) text_append(&gain, "?");
+    if (*finding->caveat) text_append(&gain, "!");
+    if (finding->curve.headline_speedup_pct != HEADLINE_SPEEDUP_PCT)
+        text_append(&gain, " at %d%%", finding->curve.headline_speedup_pct);
+    return gain;
+}
+
+char *wording_listing_key(const struct section *section, size_t files, bool has_text) {
+    if (!files) return must_copy("No time fell on any line of source, so there is none to show.");
+    AUTO_FREE char *unit = wording_gain_unit(section, false);
+    return must_format(
+        "Self is the line's share of the time, with its library calls; total adds your code that it "
+        "calls. Gain is %s if the line were %d%% faster; ? is unsure, and ! has a doubt in the report.%s",
+        unit, HEADLINE_SPEEDUP_PCT, has_text ? "" : " The recording holds no source text.");
 }

@@ -19,4 +19,34 @@ char *wording_percentiles_ms(const struct histogram *latencies);
 /* "app.c:7 60%, app.c:9 25%", with whole paths or without. */
 char *wording_waker_lines(const struct finding *finding, bool whole_paths);
 
+/* "1.25 ms", from nanoseconds. */
+char *wording_time(double time);
+
+/* "12.8 s on 2 CPUs, 19,702 perf samples, 56 experiments", and the labels. */
+char *wording_recording(const struct report *report);
+
+/* The whole report in a sentence. */
+char *wording_verdict(const struct report *report);
+
+/* "Throughput of "item": 7,669 visits, 617 a second". */
+char *wording_section(const struct section *section);
+
+char *wording_target(const struct finding *finding); /* "app.c:7 in work" */
+char *wording_share(const struct finding *finding);  /* "58% of the time", or "" */
+
+/* For a target that was tried: "50% faster here → 29% (26–32) less time per item; still pays at 80%". */
+char *wording_gain(const struct section *section, const struct finding *finding);
+char *wording_percentile_gains(const struct percentile_gains *gains);
+
+/* For a wait that another thread ends. */
+char *wording_blocked_time(const struct finding *finding);
+
+/* A function's name, or "[libz.so.1]" if it has none. */
+char *wording_frame(const struct profile *profile, const struct call_frame *frame);
+
+/* For the cells of annotated source, where nothing is "". The finding may be NULL. */
+char *wording_line_share(double pct);
+char *wording_line_gain(const struct finding *finding);
+char *wording_listing_key(const struct section *section, size_t files, bool has_text);
+
 #endif

@@ -1,10 +1,14 @@
 /* For libFuzzer: takes any bytes through the reader, the replay, the report and its outputs. */
 #include "analyze/replay.h"
+#include "analyze/coz_import.h"
 #include "analyze/redact.h"
 #include "analyze/render/advice.h"
+#include "analyze/render/annotation.h"
+#include "analyze/render/changes.h"
 #include "analyze/render/chart.h"
+#include "analyze/render/documents.h"
 #include "analyze/render/tables.h"
-#include "formats/json.h"
+#include "formats/dump.h"
 #include "tests/support/sealed_frame.h"
 
 #include <string.h>
@@ -14,13 +18,36 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static FILE *nowhere;
 
 static void copy_record(void *redactor, const struct trace_record *record, const char *name) {
-    json_write_record(nowhere, record, name);
+    dump_record(nowhere, record, name);
     redactor_add(redactor, record);
+}
+
+static void render_documents(const struct report *report, struct history *history) {
+    struct error error;
+    struct contrast contrast;
+    contrast_init(&contrast, report, report);
+    history_finish(history);
+    struct results results = {report, &contrast, history, 0};
+    changes_print(nowhere, &contrast, (struct page_style){80, 0, false});
+    annotation_print(nowhere, report, (struct page_style){80, 0, false});
+    html_write(nowhere, &results, &error);
+    json_report_write(nowhere, &results, &error);
+    coz_report_write(nowhere, &results, &error);
+    pprof_write(nowhere, &results, &error);
+    if (!report->profile->coz_files) firefox_write(nowhere, &results, &error);
+    contrast_deinit(&contrast);
+}
+
+static bool read_coz(struct trace_reader *reader, struct profile *profile, struct error *error) {
+    struct coz_import import = {.profile = profile};
+    bool read = coz_import_read(&import, trace_reader_bytes(reader), &(struct coz_flaws){0}, error);
+    coz_import_finish(&import);
+    return read;
 }
 
 static void render(const struct report *report) {
     struct error error;
-    advice_print(nowhere, report, (struct advice_style){80, 0, false});
+    advice_print(nowhere, report, (struct page_style){80, 0, false});
     if (report->experiments) tables_write(".", report, &error);
     struct chart chart = {
         .name = "chart", .report = report, .section = report->sections.items, .script = nowhere};
@@ -35,7 +62,9 @@ static void render(const struct report *report) {
 }
 
 static void analyse(const void *bytes, size_t size) {
-    struct profile profile = {.keeps_rows = true};
+    struct profile profile = {.keeps_rows = true, .keeps_calls = true};
+    struct history history = {.profile = &profile};
+    if (size % 3 == 0) profile.range = (struct window){MILLISECOND, SECOND};
     struct report report = {0};
     struct redactor redactor;
     struct damage damage;
@@ -45,9 +74,17 @@ static void analyse(const void *bytes, size_t size) {
     /* Nearly spent, so that running out is tried often, and no input takes long. */
     budget.input_bytes = 0;
     budget.steps = BUDGET_STEPS - BUDGET_STEPS / 200;
-    if (replay(stream, &profile, (struct onlooker){copy_record, &redactor, size % 2}, &damage, &error) &&
-        report_init(&report, &profile, NULL, &error))
+    struct trace_reader *reader = trace_reader_create(stream);
+    bool read = coz_is_next(trace_reader_bytes(reader))
+                    ? read_coz(reader, &profile, &error)
+                    : replay(reader, &profile, (struct onlooker){copy_record, &redactor, size % 2, &history},
+                             &damage, &error);
+    if (read && report_init(&report, &profile, NULL, &error)) {
         render(&report);
+        render_documents(&report, &history);
+    }
+    trace_reader_destroy(reader);
+    history_deinit(&history);
     redactor_close(&redactor, true, &error);
     report_deinit(&report);
     profile_deinit(&profile);

@@ -1,0 +1,183 @@
+#include "analyze/events.h"
+
+void measurers_init(struct measurers *measurers, struct profile *profile, struct history *history) {
+    *measurers = (struct measurers){.profile = profile,
+                                    .history = history,
+                                    .stacks.profile = profile,
+                                    .definitions = {.profile = profile, .stacks = &measurers->stacks},
+                                    .requests.history = history,
+                                    .wakers.profile = profile,
+                                    .timeline = {.profile = profile, .stacks = &measurers->stacks},
+                                    .is_clipped = profile_is_clipped(profile)};
+}
+
+/* Whether any of the `*duration` up to `*time` is in the profile's range. They are cut to that part. */
+static bool clip(struct measurers *measurers, int64_t *time, int64_t *duration) {
+    struct window range = measurers->profile->range;
+    int64_t start = MAX(*time - MAX(*duration, 0), range.from);
+    if (*duration > 0 && range.to) *time = MIN(*time, range.to - 1);
+    *duration = *time - start;
+    if (*duration < 0 || !profile_covers(measurers->profile, *time)) return false;
+    timeline_reach(&measurers->timeline, *time);
+    return true;
+}
+
+static inline bool is_in_range(struct measurers *measurers, int64_t time) {
+    return !measurers->is_clipped || clip(measurers, &time, &(int64_t){0});
+}
+
+static bool is_ignored(struct measurers *measurers, int64_t thread) {
+    if (thread != measurers->last_thread)
+        measurers->last_is_ignored = definitions_find(&measurers->definitions, TRACE_THREAD, thread);
+    measurers->last_thread = thread;
+    return measurers->last_is_ignored;
+}
+
+static uint32_t call_of(struct measurers *measurers, int64_t stack) {
+    return stacks_call(&measurers->stacks, definitions_stack(&measurers->definitions, stack));
+}
+
+static void keep_sample(struct measurers *measurers, const struct trace_sample *sample) {
+    bool is_waiting = sample->flags & SAMPLE_WAITING;
+    int64_t time = sample->time, weight = MIN(MAX(sample->weight_us, 0), INT32_MAX) * MICROSECOND;
+    if (measurers->is_clipped && !clip(measurers, &time, is_waiting ? &weight : &(int64_t){0})) return;
+    uint32_t call = call_of(measurers, sample->stack);
+    struct call_totals *totals = vec_at(&measurers->profile->calls.totals, call);
+    totals->samples += !is_waiting;
+    *(is_waiting ? &totals->waiting_time : &totals->running_time) += (double)weight;
+    if (measurers->history) history_sample(measurers->history, sample, call);
+}
+
+static void take_sample(struct measurers *measurers, const struct trace_sample *sample) {
+    if (measurers->profile->keeps_calls) keep_sample(measurers, sample);
+    /* A waiting sample says nothing that the wait itself does not. */
+    if (sample->flags & SAMPLE_WAITING || is_ignored(measurers, sample->thread) ||
+        !is_in_range(measurers, sample->time))
+        return;
+    struct profile *profile = measurers->profile;
+    uint32_t stack = definitions_stack(&measurers->definitions, sample->stack),
+             owner = stacks_owner(&measurers->stacks, stack);
+    int64_t weight = MIN(sample->weight_us, INT32_MAX) * (sample->weight_us > 0 ? MICROSECOND : 0);
+    profile->samples += sample->stack != 0;
+    profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] += (double)sample_work_us(sample);
+    profile->stolen_us += (double)MAX(sample->stolen_us, 0);
+    timeline_work(&measurers->timeline, sample);
+    if (sample->stack && !stack) timeline_unnamed(&measurers->timeline, sample->time);
+    timeline_spend(&measurers->timeline, stack, sample->time, weight);
+    if (!owner) return;
+
+    struct profile_target *target = &profile->targets.items[owner];
+    profile->samples_with_target++;
+    profile->samples_with_line += target->kind == TARGET_LINE;
+    target->samples++;
+    target->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
+    profile->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
+    wakers_add_sample(&measurers->wakers, sample->thread, (struct waker_sample){sample->time, weight, owner});
+    if (profile->points.count == 1)
+        rounds_add_sample(&measurers->rounds, &measurers->stacks, sample->thread, stack);
+}
+
+static void keep_wait(struct measurers *measurers, const struct trace_wait *wait) {
+    uint32_t call = call_of(measurers, wait->stack);
+    if (!measurers->profile->origin.samples_waits)
+        vec_at(&measurers->profile->calls.totals, call)->waiting_time += (double)MAX(wait->duration, 0);
+    if (measurers->history) history_wait(measurers->history, wait, call);
+}
+
+static void take_wait(struct measurers *measurers, const struct trace_wait *wait) {
+    struct trace_wait part;
+    if (measurers->is_clipped) {
+        part = *wait;
+        wait = &part;
+        if (!clip(measurers, &part.time, &part.duration)) return;
+    }
+    if ((uint64_t)wait->kind >= WAIT_KINDS) return;
+    if (measurers->profile->keeps_calls) keep_wait(measurers, wait);
+    if (is_ignored(measurers, wait->thread)) return;
+    measurers->profile->deadline_waits += (wait->flags & WAIT_HAS_DEADLINE) != 0;
+    measurers->profile->outside_peer_waits += (wait->flags & WAIT_FOR_OUTSIDE_PEER) != 0;
+    uint32_t kind = definitions_wait_stack(&measurers->definitions, (enum wait_kind)wait->kind);
+    timeline_spend(&measurers->timeline, kind, wait->time, wait->duration);
+    if (wait->waker)
+        vec_push(&measurers->wakers.waits, (struct woken_wait){wait->waker, wait->time - wait->duration,
+                                                               wait->time, (enum wait_kind)wait->kind});
+    if (!wait_is_outside(wait->kind)) return;
+
+    measurers->profile->outside_waits++;
+    measurers->profile->outside_wait_time += (double)wait->duration;
+    /* It is its line's time as much as a sample is. */
+    uint32_t stack = definitions_stack(&measurers->definitions, wait->stack),
+             owner = stacks_owner(&measurers->stacks, stack);
+    if (wait->stack && !stack) timeline_unnamed(&measurers->timeline, wait->time);
+    timeline_spend(&measurers->timeline, stack, wait->time, wait->duration);
+    if (owner)
+        wakers_add_sample(&measurers->wakers, wait->thread,
+                          (struct waker_sample){wait->time, wait->duration, owner});
+}
+
+static void take_request_mark(struct measurers *measurers, const struct trace_visit *visit) {
+    struct profile_point *point = &measurers->profile->points.items[measurers->last_point];
+    int64_t virtual_time = visit->time - visit->credit;
+    point->summed_latency +=
+        (double)virtual_time * (double)(visit->mark == MARK_END ? visit->count : -visit->count);
+    if (visit->flags & VISIT_MERGED) point->merged_marks += (double)visit->count;
+    if (visit->flags & VISIT_POLLED) point->polled_marks += (double)visit->count;
+    bool has_id = visit->flags & VISIT_HAS_ID;
+    if (has_id || (measurers->history && !(visit->flags & (VISIT_MERGED | VISIT_POLLED))))
+        vec_push(&measurers->requests.marks,
+                 (struct request_mark){visit->id, visit->time, virtual_time, visit->thread,
+                                       measurers->last_point, (uint8_t)visit->mark, has_id});
+}
+
+static void take_visit(struct measurers *measurers, const struct trace_visit *visit) {
+    if (visit->point != measurers->last_point_id || !measurers->last_point) {
+        measurers->last_point_id = visit->point;
+        measurers->last_point = definitions_find(&measurers->definitions, TRACE_POINT, visit->point);
+    }
+    if (!measurers->last_point || (uint64_t)visit->mark >= MARK_KINDS || visit->count <= 0) return;
+    /* Requests from before the range are still in flight in it. */
+    if (is_in_range(measurers, visit->time))
+        measurers->profile->points.items[measurers->last_point].marks[visit->mark] += (double)visit->count;
+    else if (visit->mark == MARK_PROGRESS || visit->time >= measurers->profile->range.from)
+        return;
+    if (measurers->history) history_visit(measurers->history, visit, measurers->last_point);
+    timeline_visit(&measurers->timeline, visit, measurers->last_point);
+    if (visit->mark != MARK_PROGRESS) take_request_mark(measurers, visit);
+}
+
+static void take_delay(struct measurers *measurers, const struct trace_delay *delay) {
+    if (!is_in_range(measurers, delay->time)) return;
+    if (measurers->history) history_delay(measurers->history, delay);
+    if (delay->cause == CAUSE_UNSEEN_WAIT || delay->cause == CAUSE_SPIN_WAIT)
+        measurers->profile->hidden_waits++;
+    if (delay->cause == CAUSE_PAUSE_LIMIT) timeline_spoil(&measurers->timeline, delay->time);
+}
+
+#define TAKE_EACH(TYPE, name)                                                                                \
+    case TRACE_##TYPE:                                                                                       \
+        for (size_t i = 0; i < events.count && budget_has_memory(); i++)                                     \
+            take_##name(measurers, (const struct trace_##name *)events.items + i);                           \
+        break;
+
+void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events) {
+    switch (type) {
+        TRACE_EVENT_RECORDS(TAKE_EACH)
+    default: break;
+    }
+}
+
+void measurers_advance(struct measurers *measurers, int64_t watermark) {
+    measurers->last_thread = measurers->last_is_ignored = 0;
+    requests_advance(&measurers->requests, &measurers->timeline, watermark);
+    wakers_advance(&measurers->wakers, watermark);
+    timeline_advance(&measurers->timeline, watermark);
+}
+
+void measurers_finish(struct measurers *measurers) {
+    requests_advance(&measurers->requests, &measurers->timeline, INT64_MAX);
+    wakers_advance(&measurers->wakers, INT64_MAX);
+    timeline_finish(&measurers->timeline);
+    stacks_finish(&measurers->stacks);
+    definitions_deinit(&measurers->definitions);
+    measurers->last_point_id = measurers->last_point = 0;
+}

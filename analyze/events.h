@@ -1,0 +1,37 @@
+/* Gives each event of a trace to the parts that measure something from it. */
+#ifndef ANALYZE_EVENTS_H
+#define ANALYZE_EVENTS_H
+
+#include "analyze/definitions.h"
+#include "analyze/requests.h"
+#include "analyze/rounds.h"
+#include "analyze/wakers.h"
+#include "formats/trace/reader.h"
+
+struct measurers {
+    struct profile *profile;
+    struct history *history; /* or NULL */
+    struct stacks stacks;
+    struct definitions definitions;
+    struct requests requests;
+    struct wakers wakers;
+    struct rounds rounds;
+    struct timeline timeline;
+    bool is_clipped;
+
+    /* Events come in long runs for one point, and for one thread. */
+    int64_t last_point_id, last_thread;
+    uint32_t last_point;
+    bool last_is_ignored;
+};
+
+void measurers_init(struct measurers *measurers, struct profile *profile, struct history *history);
+void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events);
+
+/* No later event will be older than `watermark`. */
+void measurers_advance(struct measurers *measurers, int64_t watermark);
+
+/* Folds in what is left, leaving them ready for another trace. */
+void measurers_finish(struct measurers *measurers);
+
+#endif

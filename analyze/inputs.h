@@ -1,0 +1,14 @@
+/* Reads the files that the command line names, whichever format they are in. */
+#ifndef ANALYZE_INPUTS_H
+#define ANALYZE_INPUTS_H
+
+#include "analyze/history.h"
+#include "analyze/options.h"
+
+/* These pool their files, and warn of damage on standard error. The first also writes --dump and --redact,
+ * which need the raw records. `history` may be NULL. */
+bool inputs_read(const struct options *options, struct profile *profile, struct history *history,
+                 struct error *error);
+bool inputs_read_earlier(const struct options *options, struct profile *profile, struct error *error);
+
+#endif

@@ -1,0 +1,118 @@
+#include "analyze/outputs.h"
+
+#include "analyze/render/advice.h"
+#include "analyze/render/annotation.h"
+#include "analyze/render/changes.h"
+#include "analyze/render/charts.h"
+#include "analyze/render/tables.h"
+#include "analyze/server.h"
+#include "formats/base/output_file.h"
+#include "formats/base/text.h"
+#include "formats/gzip.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120 };
+
+static bool (*const writers[FILE_KINDS])(FILE *out, const struct results *results,
+                                         struct error *error) = {[FILE_HTML] = html_write,
+                                                                 [FILE_FIREFOX] = firefox_write,
+                                                                 [FILE_JSON] = json_report_write,
+                                                                 [FILE_PPROF] = pprof_write,
+                                                                 [FILE_COZ] = coz_report_write};
+
+static struct page_style style_for_stdout(const struct options *options) {
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM"), *columns = getenv("COLUMNS");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+#ifdef TIOCGWINSZ
+    struct winsize size;
+    if (!width && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size)) width = size.ws_col;
+#endif
+    bool colour =
+        isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
+    return (struct page_style){width >= NARROWEST ? (size_t)MIN(width, WIDEST) : USUAL_WIDTH,
+                               (size_t)options->limit, colour};
+}
+
+static bool print(const struct options *options, const struct results *results, struct error *error) {
+    struct page_style style = style_for_stdout(options);
+    bool is_free = !options->dump && !options->has_file_on_stdout;
+    if (is_free && results->contrast) changes_print(stdout, results->contrast, style);
+    if (is_free && results->contrast && options->annotate) putchar('\n');
+    if (options->annotate) annotation_print(stdout, results->report, style);
+    if (is_free && !options->check && !results->contrast && !options->annotate)
+        advice_print(stdout, results->report, style);
+    return !fflush(stdout) ||
+           fail(error, "cannot write to standard output: %s; send it somewhere else", strerror(errno));
+}
+
+/* The caller frees the bytes, even if it fails. */
+static bool render(enum file_kind kind, const struct results *results, struct served *to,
+                   struct error *error) {
+    FILE *memory = open_memstream(&to->bytes, &to->size);
+    bool worked = memory && writers[kind](memory, results, error), has_room = memory && !ferror(memory);
+    if (memory && fclose(memory)) has_room = false;
+    return has_room ? worked
+                    : fail(error, "out of memory for --%s; take a part, with --from and --to",
+                           options_name_of(kind));
+}
+
+static bool write_gzipped(FILE *out, enum file_kind kind, const struct results *results,
+                          struct error *error) {
+    struct served plain = {0};
+    bool worked = render(kind, results, &plain, error) &&
+                  (gzip_write(out, plain.bytes, plain.size) || fail(error, "out of memory for gzip"));
+    free(plain.bytes);
+    return worked;
+}
+
+static bool write_file(const char *path, enum file_kind kind, const struct results *results,
+                       struct error *error) {
+    struct output_file file;
+    if (!output_file_open_path(&file, path, error)) return false;
+    const char *suffix = strrchr(path, '.');
+    bool is_gzipped = kind == FILE_PPROF || (suffix && !strcmp(suffix, ".gz"));
+    if (is_gzipped ? write_gzipped(file.stream, kind, results, error)
+                   : writers[kind](file.stream, results, error))
+        return output_file_commit(&file, error);
+    output_file_discard(&file);
+    return false;
+}
+
+static bool write_charts(const char *folder, const struct results *results, struct error *error) {
+    bool drawn = true;
+    if (!charts_write(folder, results->report, results->limit, &drawn, error)) return false;
+    AUTO_FREE char *advice = must_format("gnuplot is not installed, so only its scripts were written; "
+                                         "install it and run: gnuplot %s/overview.gp",
+                                         folder);
+    if (!drawn) say(PROGRAM, advice);
+    return true;
+}
+
+/* The page is worth serving even if there can be no timeline. */
+static bool serve(const struct results *results, struct error *error) {
+    struct served page = {0}, timeline = {0};
+    bool has_timeline = !results->report->profile->coz_files;
+    if (has_timeline && !(has_timeline = render(FILE_FIREFOX, results, &timeline, error)))
+        say(PROGRAM, error->message);
+    bool worked =
+        render(FILE_HTML, results, &page, error) && server_run(page, has_timeline ? &timeline : NULL, error);
+    free(page.bytes);
+    free(timeline.bytes);
+    return worked;
+}
+
+bool outputs_write(const struct options *options, const struct results *results, struct error *error) {
+    if (options->csv && !output_folder_create(options->csv, error)) return false;
+    if (options->gnuplot && !output_folder_create(options->gnuplot, error)) return false;
+    if (!print(options, results, error)) return false;
+    if (options->csv && !tables_write(options->csv, results->report, error)) return false;
+    for (enum file_kind kind = 0; kind < FILE_KINDS; kind++)
+        if (options->files[kind] && writers[kind] && !write_file(options->files[kind], kind, results, error))
+            return false;
+    if (options->gnuplot && !write_charts(options->gnuplot, results, error)) return false;
+    return !options->serve || serve(results, error);
+}

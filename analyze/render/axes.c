@@ -1,0 +1,76 @@
+#include "analyze/render/axes.h"
+
+#include <math.h>
+
+enum { LONGEST_BAR_PCT = 50, FEWEST_COLUMNS = 30 };
+
+void axis_cover(struct axis *axis, double value) {
+    if (isfinite(value)) *axis = (struct axis){fmin(axis->least, value), fmax(axis->most, value)};
+}
+
+double axis_tic_step(double span) {
+    double rough = span / 6, unit = pow(10, floor(log10(rough)));
+    return unit * (rough <= unit ? 1 : rough <= 2 * unit ? 2 : rough <= 5 * unit ? 5 : 10);
+}
+
+void axis_cover_gain(struct axis *axis, const struct finding *finding, struct interval gain_pct) {
+    axis_cover(axis, finding->verdict == VERDICT_UNSURE ? gain_pct.value : gain_pct.low);
+    axis_cover(axis, finding->verdict == VERDICT_UNSURE ? gain_pct.value : gain_pct.high);
+}
+
+void axis_cover_curve(struct axis *axis, const struct finding *finding) {
+    const struct curve *curve = &finding->curve;
+    vec_each (level, &curve->levels) axis_cover(axis, level->gain_pct.value);
+    for (size_t i = 0; i < curve_band_points(curve); i++) axis_cover_gain(axis, finding, curve->band[i]);
+}
+
+struct interval drawn_interval(struct interval gain_pct) {
+    return (struct interval){gain_pct.value, fmin(gain_pct.low, gain_pct.value),
+                             fmax(gain_pct.high, gain_pct.value)};
+}
+
+struct interval drawn_level(const struct curve_level *level) {
+    struct interval gain = level->gain_pct;
+    return drawn_interval(gain.high - gain.low > LONGEST_BAR_PCT ? (struct interval){gain.value, NAN, NAN}
+                                                                 : gain);
+}
+
+double suggested_gain_pct(const struct finding *finding) {
+    int speedup_pct = finding->curve.experiments ? finding->curve.headline_speedup_pct : HEADLINE_SPEEDUP_PCT;
+    return fmin(fmax(finding->time_pct, 0), 100) * speedup_pct / 100;
+}
+
+static double bin_ms(int bin) {
+    return exp2((double)bin / BINS_PER_DOUBLING) / MILLISECOND;
+}
+
+struct latency_view latency_view_of(const struct section *section, const struct finding *top) {
+    const struct percentile_gains *gains = top ? finding_percentiles(top) : NULL;
+    const struct histogram *plain = gains ? &gains->pooled.baseline : section->latencies,
+                           *fast = gains ? &gains->pooled.sped_up : plain;
+    /* The axis leaves out a far tail that would squeeze the rest. */
+    double least = fmin(histogram_statistic(plain, STATISTIC_P50), histogram_statistic(fast, STATISTIC_P50)) /
+                   MILLISECOND / 30;
+    double low = fmax(bin_ms(MIN(plain->first_bin, fast->first_bin)), least) / 1.3;
+    double high = fmax(histogram_statistic(plain, STATISTIC_P99), histogram_statistic(fast, STATISTIC_P99)) /
+                  MILLISECOND * 2;
+    high = fmax(high, 2 * low);
+    return (struct latency_view){plain,
+                                 gains ? fast : NULL,
+                                 gains ? gains->speedup_pct : 0,
+                                 {low, high},
+                                 MAX((int)(log2(high / low) * BINS_PER_DOUBLING / FEWEST_COLUMNS), 1)};
+}
+
+latency_columns latency_view_columns(const struct latency_view *view, const struct histogram *histogram) {
+    latency_columns columns = {0};
+    int first = histogram->first_bin, end = first + (int)histogram->bins.count, width = view->column_bins;
+    for (int column = first - first % width; column < end; column += width) {
+        double count = 0;
+        for (int bin = MAX(column, first); bin < MIN(column + width, end); bin++)
+            count += histogram->bins.items[bin - first].count;
+        vec_push(&columns, (struct latency_column){bin_ms(column), bin_ms(column + width),
+                                                   100 * count / histogram->count});
+    }
+    return columns;
+}

@@ -1,0 +1,240 @@
+/* A history, in the Firefox Profiler's processed format. The profiler upgrades this version as it loads. */
+#include "analyze/render/documents.h"
+#include "analyze/render/firefox/markers.h"
+#include "analyze/render/wording.h"
+#include "formats/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define VERSIONS "'preprocessedProfileVersion':64,'version':34"
+enum { RANKED_TARGETS = 10, MOST_SECTIONS = 8, MOST_COUNTERS = 16 };
+
+static const struct {
+    const char *name, *colour;
+} categories[CATEGORIES] = {[CATEGORY_OTHER] = {"Other", "grey"},
+                            [CATEGORY_USER] = {"User code", "yellow"},
+                            [CATEGORY_LIBRARY] = {"Libraries", "lightblue"},
+                            [CATEGORY_KERNEL] = {"Kernel", "orange"},
+                            [CATEGORY_WAIT] = {"Waits", "red"},
+                            [CATEGORY_PAUSE] = {"Cork's pauses", "purple"},
+                            [CATEGORY_EXPERIMENT] = {"Experiments", "green"},
+                            [CATEGORY_REQUEST] = {"Requests", "blue"}};
+
+/* A thread that is shown. An id can be used again, by an exec or much later, so each use is numbered. */
+struct track {
+    const struct history_thread *thread;
+    uint32_t use_of_pid, use_of_tid;
+};
+typedef VEC(struct track) track_vec;
+
+/* Frees the value. */
+static void write_entry(struct json *json, const char *label, char *value) {
+    json_open(json, NULL, '{');
+    json_text(json, "label", label);
+    json_text(json, "format", "string");
+    json_text(json, "value", value);
+    json_close(json, '}');
+    free(value);
+}
+
+static void write_ranking(struct json *json, const struct section *section, size_t limit) {
+    AUTO_FREE char *title = wording_section(section);
+    json_open(json, NULL, '{');
+    json_text(json, "label", title);
+    json_array (json, "entries", i, section->findings.count) {
+        const struct finding *finding = &section->findings.items[i];
+        if (!finding->curve.experiments || finding->rank > limit || !section->is_measured) continue;
+        AUTO_FREE char *target = wording_target(finding);
+        AUTO_FREE char *label = must_format("%zu. %s", finding->rank, target);
+        char *gain = wording_gain(section, finding);
+        if (*finding->caveat) text_append(&gain, "; %s", finding->caveat);
+        write_entry(json, label, gain);
+    }
+    json_close(json, '}');
+}
+
+static void write_info(struct json *json, const struct results *results) {
+    const struct report *report = results->report;
+    json_open(json, "extra", '[');
+    json_open(json, NULL, '{');
+    json_text(json, "label", "Causal profile");
+    json_open(json, "entries", '[');
+    write_entry(json, "Verdict", wording_verdict(report));
+    write_entry(json, "Recording", wording_recording(report));
+    vec_each (note, &report->notes) write_entry(json, "Note", must_copy(*note));
+    json_close(json, ']');
+    json_close(json, '}');
+    for (size_t i = 0; i < MIN(report->sections.count, MOST_SECTIONS); i++)
+        write_ranking(json, &report->sections.items[i], results->limit ? results->limit : RANKED_TARGETS);
+    json_close(json, ']');
+}
+
+static void write_meta(struct json *json, const struct results *results) {
+    const struct profile *profile = results->report->profile;
+    const struct profile_origin *origin = &profile->origin;
+    json_open(json, "meta", '{');
+    json_literal(
+        json, NULL,
+        VERSIONS
+        ",'processType':0,'stackwalk':1,'symbolicated':true,'symbolicationNotSupported':true,"
+        "'usesOnlyOneStackType':true,'sourceCodeIsNotOnSearchfox':true,'importedFrom':'Cork " CORK_VERSION
+        "',"
+        "'sampleUnits':{'time':'ms','eventDelay':'ms','threadCPUDelta':'µs'}");
+    json_text(json, "product", origin->program ? profile_text_of(profile, origin->program) : "Cork");
+    if (origin->command) json_text(json, "arguments", origin->command);
+    if (origin->host) {
+        json_text(json, "oscpu", origin->kernel);
+        json_text(json, "CPUName", origin->processor);
+        json_integer(json, "logicalCPUs", origin->cpus);
+    }
+    firefox_write_time(json, "interval", origin->interval);
+    firefox_write_time(json, "startTime", origin->unix_time);
+    firefox_write_time(json, "profilingStartTime", profile->range.from);
+    firefox_write_time(json, "profilingEndTime", results->history->end + origin->interval);
+    json_array (json, "categories", i, CATEGORIES) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", categories[i].name);
+        json_text(json, "color", categories[i].colour);
+        json_literal(json, "subcategories", "['Other']");
+        json_close(json, '}');
+    }
+    firefox_write_marker_schema(json);
+    write_info(json, results);
+    json_close(json, '}');
+}
+
+static int by_start(const void *left, const void *right) {
+    const struct history_thread *a = ((const struct track *)left)->thread,
+                                *b = ((const struct track *)right)->thread;
+    return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a, b);
+}
+
+static void choose_tracks(const struct history *history, track_vec *tracks) {
+    static const struct history_thread none; /* a profile needs one */
+    vec_each (thread, &history->threads)
+        if (thread != history->threads.items) vec_push(tracks, (struct track){.thread = thread});
+    vec_sort(tracks, by_start);
+
+    struct interner ids = {0};
+    VEC(uint32_t) uses = {0};
+    size_t kept = 0;
+    vec_each (track, tracks) {
+        const struct history_thread *thread = track->thread;
+        track->use_of_tid = ++*vec_at(&uses, intern(&ids, &thread->tid, sizeof thread->tid));
+        track->use_of_pid = *vec_at(&uses, intern(&ids, &thread->pid, sizeof thread->pid));
+        if (thread->is_active) tracks->items[kept++] = *track;
+    }
+    if (!kept && !tracks->count) vec_push(tracks, (struct track){.thread = &none});
+    tracks->count = MAX(kept, 1);
+    interner_deinit(&ids);
+    vec_deinit(&uses);
+}
+
+static void write_id(struct json *json, const char *key, int64_t id, uint32_t use) {
+    AUTO_FREE char *text = must_format("%" PRId64, id);
+    if (use > 1) text_append(&text, ".%u", use - 1);
+    json_text(json, key, text);
+}
+
+static void write_samples(struct firefox_tables *tables, struct json *json,
+                          const struct history_thread *thread) {
+    const struct history_sample *samples = thread->samples.items;
+    size_t count = thread->samples.count;
+    json_open(json, "samples", '{');
+    json_integer(json, "length", (int64_t)count);
+    json_text(json, "weightType", "samples");
+    json_array (json, "time", i, count) firefox_write_time(json, NULL, samples[i].time);
+    json_array (json, "stack", i, count)
+        firefox_write_stack(tables, json, NULL, samples[i].call, samples[i].activity);
+    json_array (json, "weight", i, count) json_integer(json, NULL, samples[i].weight);
+    json_array (json, "threadCPUDelta", i, count) json_integer(json, NULL, samples[i].cpu_us);
+    json_close(json, '}');
+}
+
+static void write_thread(struct firefox_tables *tables, struct json *json, const struct history *history,
+                         struct track track) {
+    const struct history_thread *thread = track.thread;
+    json_open(json, NULL, '{');
+    json_text(json, "name", thread->name ? profile_text_of(history->profile, thread->name) : "unknown");
+    json_text(json, "processName",
+              thread->program ? profile_text_of(history->profile, thread->program) : "unknown");
+    write_id(json, "pid", thread->pid, track.use_of_pid);
+    if (track.use_of_tid > 1)
+        write_id(json, "tid", thread->tid, track.use_of_tid);
+    else
+        json_integer(json, "tid", thread->tid);
+    json_boolean(json, "isMainThread", thread->tid == thread->pid);
+    json_literal(json, NULL,
+                 "'processType':'default','processStartupTime':0,'processShutdownTime':null,"
+                 "'pausedRanges':[],'showMarkersInTimeline':true");
+    firefox_write_time(json, "registerTime", thread->start);
+    json_number(json, "unregisterTime", thread->end ? (double)thread->end / MILLISECOND : NAN, 3);
+    write_samples(tables, json, thread);
+    firefox_write_markers(tables, json, history,
+                          thread->is_active ? (uint32_t)(thread - history->threads.items) : UINT32_MAX);
+    json_close(json, '}');
+}
+
+#define TOOLTIP(source, label)                                                                               \
+    "{'type':'value','source':'" source "','format':{'unit':'number'},'label':'" label "'}"
+
+static void write_counter(struct json *json, const struct history *history, const struct section *section,
+                          struct track owner) {
+    static const char *const displays[METRICS] = {
+        "'graphType':'line-rate','color':'green','sortWeight':10,'tooltipRows':[" TOOLTIP(
+            "rate", "visits per ms") "," TOOLTIP("committed-range-total", "visits in range") "]",
+        "'graphType':'line-accumulated','color':'blue','sortWeight':20,'tooltipRows':[" TOOLTIP(
+            "accumulated", "in flight") "," TOOLTIP("count-range", "range") "]"};
+    if (section->point >= history->points.count) return;
+    const struct series *series = &history->points.items[section->point].series[section->metric];
+    if (!series->sums.count) return;
+    bool is_latency = section->metric == METRIC_LATENCY;
+    AUTO_FREE char *label = must_format("%s %s", section->name, is_latency ? "in flight" : "rate");
+    json_open(json, NULL, '{');
+    json_text(json, "name", section->name);
+    json_text(json, "category", is_latency ? "Latency" : "Progress");
+    json_text(json, "description", is_latency ? "Requests in flight" : "Progress visits");
+    write_id(json, "pid", owner.thread->pid, owner.use_of_pid);
+    json_integer(json, "mainThreadIndex", 0);
+    /* The profiler takes the first count for zero, so each step's comes at its end. */
+    json_open(json, "samples", '{');
+    size_t count = series->sums.count + 1;
+    json_integer(json, "length", (int64_t)count);
+    json_array (json, "time", i, count)
+        firefox_write_time(json, NULL,
+                           MIN(history->profile->range.from + (int64_t)i * series->step, history->end));
+    json_array (json, "count", i, count) json_number(json, NULL, i ? series->sums.items[i - 1] : 0, 3);
+    json_close(json, '}');
+    json_open(json, "display", '{');
+    json_text(json, "label", label);
+    json_literal(json, NULL, "'unit':'','markerSchemaLocation':null");
+    json_literal(json, NULL, displays[section->metric]);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+bool firefox_write(FILE *out, const struct results *results, struct error *error) {
+    const struct history *history = results->history;
+    const struct report *report = results->report;
+    if (history->sample_count > MOST_HISTORY_SAMPLES)
+        return fail(error,
+                    "the trace has %zu samples, and the Firefox Profiler cannot load over %d; take a part of "
+                    "it, with --from and --to",
+                    history->sample_count, MOST_HISTORY_SAMPLES);
+    struct firefox_tables tables = {.profile = report->profile};
+    struct json json = {.out = out};
+    track_vec tracks = {0};
+    choose_tracks(history, &tracks);
+
+    json_open(&json, NULL, '{');
+    write_meta(&json, results);
+    json_array (&json, "threads", i, tracks.count) write_thread(&tables, &json, history, tracks.items[i]);
+    json_array (&json, "counters", i, MIN(report->sections.count, MOST_COUNTERS))
+        write_counter(&json, history, &report->sections.items[i], tracks.items[0]);
+    firefox_write_tables(&tables, &json);
+    fputs("}\n", out);
+    vec_deinit(&tracks);
+    firefox_tables_deinit(&tables);
+    return true;
+}
