@@ -35,7 +35,8 @@ test: all test-programs
 	ln -s "$$PWD" "$$links/root" && ln -s "$$(cd $(BUILD) && pwd)" "$$links/build" && \
 	env -u COLUMNS ROOT="$$links/root" BUILD="$$links/build" PATH="$$links/build/bin:$$PATH" \
 		SOURCES="$$links/root/tests/programs" PROGRAMS="$$links/build/tests/programs" \
-		GUESTS="$$links/build/tests/guests" \
+		GUESTS="$$links/build/tests/guests" CONSUMERS="$$links/root/tests/consumers" \
+		NPM_PREFIX="$$links/root/$(NPM_PREFIX)" \
 		SCRATCH="$$links/build/tests/scratch" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
 		PYTHON=$(PYTHON) $(UNDER) $(TEST_RUNNER)
 
@@ -43,7 +44,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanit
 
 # The tests of the reader and the analyzer. A sanitizer's finding must not pass for a refusal, which exits 1.
 sanitize: | $(AFTER_DEPS)
-	for file in format estimate analyze damage sharing; do \
+	for file in format estimate analyze damage sharing compare coz documents; do \
 		SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$$file \
 		$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test || exit; done
 

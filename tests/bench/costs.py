@@ -39,8 +39,8 @@ def overhead(bench: Bench) -> None:
               statistics.median(float(bench.run(load, "marks", 10**9)) for _ in range(3)), "ns", 1)
     overhead_row(bench, "1,000 /bin/true from a shell", TRUE_1000, 1.5, with_coz=False)
     churn = [load, "churn", 5000]
-    bench.row("5,000 threads of 100 µs, with experiments", bench.ratio([bench.record, "-q", *churn], churn), "×",
-              1.3)
+    ratio = bench.ratio([bench.record, "-q", *churn], churn)
+    bench.row("5,000 threads of 100 µs, with experiments", ratio, "×", 1.3)
 
 
 def build_giant(bench: Bench) -> Path:

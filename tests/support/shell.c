@@ -109,3 +109,10 @@ double table_number(const char *path, const char *column, const char *filters) {
     const char *text = table_text(path, column, filters);
     return *text ? strtod(text, NULL) : NAN;
 }
+
+const char *json_query(const char *path, const char *expression) {
+    setenv("EXPRESSION", expression, 1);
+    return sh_ok("$PYTHON -c 'import json, os, sys; it = json.load(open(sys.argv[1])); "
+                 "print(eval(os.environ[\"EXPRESSION\"]), end=\"\")' %s",
+                 path);
+}

@@ -1,7 +1,8 @@
 /* Runs commands as a user would, and reads the tables that they write.
  *
  * Cork's programs are on PATH; $ROOT is the source tree, $BUILD the build, and $PROGRAMS and $GUESTS
- * those folders of tests/, built. Results are never freed, as each test is a process. */
+ * those folders of tests/, built. $CONSUMERS holds the scripts that run other people's readers. Results are
+ * never freed, as each test is a process. */
 #ifndef TESTS_SUPPORT_SHELL_H
 #define TESTS_SUPPORT_SHELL_H
 
@@ -25,5 +26,9 @@ int count_of(const char *text, const char *part);
  * passes if it contains the text. Fails the test if there is no such row. */
 const char *table_text(const char *path, const char *column, const char *filters);
 double table_number(const char *path, const char *column, const char *filters);
+
+/* A Python expression, in which `it` is the JSON in the file, printed with no newline. */
+const char *json_query(const char *path, const char *expression);
+#define json_figure(path, expression) strtod(json_query(path, expression), NULL)
 
 #endif

@@ -11,32 +11,35 @@ enum { THREAD = 1, ITEM = 1, REQUEST = 2, SLICE_ROUNDS = 50 };
 
 static void flush(struct synthetic *trace) {
     struct error error;
-    ck_assert(trace_writer_flush(trace->writer, 1, trace->now, &error));
+    ck_assert(trace_writer_flush(trace->writer, trace->run, trace->now, &error));
 }
 
 void synthetic_begin(struct synthetic *trace, const char *file) {
     trace->fd = open(file, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     trace->writer = trace_writer_create(trace->fd, file);
+    trace->run = 1;
     if (!trace->round) trace->round = MILLISECOND;
     if (!trace->path) trace->path = "/src/app.c";
 
     WRITE(HEADER, header, TRACE_MAGIC, "synthetic", TRACE_VERSION, TRACE_OLDEST_READER);
     WRITE(SETTINGS, settings, .command = {(const char *[]){"./app", trace->path}, 2}, .sampler = "perf",
-          .experiments = 1);
+          .interval = MILLISECOND, .experiments = 1);
     WRITE(MACHINE, machine, .cpus = 2);
-    WRITE(MODULE, module, "/app", "", 1, 1, 1);
+    WRITE(MODULE, module, "/app", trace->build_id, 1, 1, 1);
     WRITE(FILE, file, trace->path, 1);
-    WRITE(FUNCTION, function, trace->function ? trace->function : "work", 1, 1, 1, 1);
+    WRITE(FUNCTION, function, trace->function ? trace->function : "work", 1, 1, 1, 1 + trace->lines_above);
     if (!trace->has_no_marks) WRITE(POINT, point, trace->point ? trace->point : "item", ITEM);
     if (trace->has_requests) WRITE(POINT, point, "request", REQUEST);
     for (int64_t line = 1; line <= (int64_t)trace->line_count; line++) {
-        AUTO_FREE char *name = must_format("%s:%d", trace->path, (int)line);
-        WRITE(LOCATION, location, line, 1, 1, line, 0, 1);
+        int64_t number = line + trace->lines_above;
+        AUTO_FREE char *name = must_format("%s:%d", trace->path, (int)number);
+        WRITE(LOCATION, location, line, 1, 1, number, 0, 1);
         WRITE(STACK, stack, line, 0, line);
-        WRITE(SOURCE, source, {&trace->lines[line - 1].source, 1}, 1, line);
+        WRITE(SOURCE, source, {&trace->lines[line - 1].source, 1}, 1, number);
         WRITE(TARGET, target, name, line, TARGET_LINE);
     }
     WRITE(RUN, run, 0);
+    WRITE(THREAD, thread, trace->point ? trace->point : "main", "app", "perf", THREAD, 0, 100, 100);
     flush(trace);
 }
 
@@ -93,10 +96,31 @@ void synthetic_full_set(struct synthetic *trace) {
             synthetic_experiment(trace, (int)line, speedups[i % COUNT_OF(speedups)]);
 }
 
+void synthetic_next_run(struct synthetic *trace) {
+    WRITE(RUN_END, run_end, trace->now);
+    flush(trace);
+    trace->run++;
+    WRITE(RUN, run, trace->now);
+}
+
 void synthetic_end(struct synthetic *trace) {
     WRITE(RUN_END, run_end, trace->now);
     WRITE(END, end, trace->now);
     flush(trace);
     trace_writer_destroy(trace->writer);
     close(trace->fd);
+}
+
+const struct synthetic_line usual_lines[] = {{"hot_but_idle();", 90, 0, 0},
+                                             {"  until_thirty();", 40, 0.4, 30},
+                                             {"steady();", 58, 0.58, 0},
+                                             {"contended();", 20, -0.1, 0}};
+
+struct synthetic synthetic_usual(struct synthetic trace) {
+    trace.lines = usual_lines;
+    trace.line_count = COUNT_OF(usual_lines);
+    synthetic_begin(&trace, "t.zst");
+    synthetic_full_set(&trace);
+    synthetic_end(&trace);
+    return trace;
 }

@@ -5,25 +5,11 @@
 
 #include <math.h>
 
-static const struct synthetic_line lines[] = {{"hot_but_idle();", 90, 0, 0},
-                                              {"  until_thirty();", 40, 0.4, 30},
-                                              {"steady();", 58, 0.58, 0},
-                                              {"contended();", 20, -0.1, 0}};
-
-static struct synthetic write_usual(struct synthetic trace) {
-    trace.lines = lines;
-    trace.line_count = COUNT_OF(lines);
-    synthetic_begin(&trace, "t.zst");
-    synthetic_full_set(&trace);
-    synthetic_end(&trace);
-    return trace;
-}
-
 #define TARGET(column, filters) table_number("out/targets.csv", column, filters)
 #define VERDICT(filters) table_text("out/targets.csv", "verdict", filters)
 
 TEST(the_tables_hold_the_exact_answers) {
-    struct synthetic trace = write_usual((struct synthetic){0});
+    struct synthetic trace = synthetic_usual((struct synthetic){0});
     sh_ok("cork-analyze t.zst --csv out");
     assert_has(
         read_file("out/targets.csv"),
@@ -48,7 +34,7 @@ TEST(the_tables_hold_the_exact_answers) {
 }
 
 TEST(the_report_reads_as_advice_on_one_screen) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, " 1. app.c:3 in work");
     assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (26–32) less time per "
@@ -76,7 +62,7 @@ TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
 }
 
 TEST(latency_comes_from_littles_law) {
-    write_usual((struct synthetic){.has_requests = true});
+    synthetic_usual((struct synthetic){.has_requests = true});
     assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (26–32) lower request latency");
     assert_near(table_number("out/points.csv", "mean_latency_ms", "point=request"), 0.5, 0);
     assert_near(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.5, 0.01);
@@ -85,7 +71,7 @@ TEST(latency_comes_from_littles_law) {
 }
 
 TEST(ids_give_percentiles_their_gains_and_a_histogram) {
-    write_usual((struct synthetic){.has_requests = true});
+    synthetic_usual((struct synthetic){.has_requests = true});
     assert_has(sh_ok("cork-analyze t.zst --point request --csv out --gnuplot out"),
                "p50 0.5 ms, p90 0.5 ms, p99 0.5 ms");
     assert_near(table_number("out/points.csv", "p99_ms", ""), 0.5, 0);
@@ -95,25 +81,25 @@ TEST(ids_give_percentiles_their_gains_and_a_histogram) {
         0);
     assert_has(read_file("out/latency.svg"), "app.c:3 50% faster: p50 0.355 ms");
 
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     ck_assert_str_eq(sh_ok("cork-analyze t.zst --gnuplot out > /dev/null; find out -name 'latency*'"), "");
 }
 
 TEST(a_growing_queue_is_said_beside_the_gain) {
-    write_usual((struct synthetic){.has_requests = true, .ends_lost_every = 10});
+    synthetic_usual((struct synthetic){.has_requests = true, .ends_lost_every = 10});
     assert_has(sh_ok("cork-analyze t.zst --point request --csv out"), "keeps growing");
     assert_has(table_text("out/targets.csv", "caveat", "rank=1"), "not to be trusted");
 }
 
 TEST(a_busy_machine_widens_the_intervals_and_is_said_beside_the_gain) {
-    write_usual((struct synthetic){.stolen_pct = 20});
+    synthetic_usual((struct synthetic){.stolen_pct = 20});
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, "29% (15–49) less time per item; still pays at 80%\n    ! the machine was busy");
     assert_has(report, "something else took 20% of the CPU time");
 }
 
 TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
-    struct synthetic trace = {.lines = &lines[2], .line_count = 1};
+    struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
     synthetic_begin(&trace, "t.zst");
     synthetic_other_phase(&trace, 3 * 2000);
     for (int i = 0; i < 10; i++) synthetic_experiment(&trace, 1, 50);
@@ -138,13 +124,13 @@ TEST(slices_that_proved_too_short_are_left_out) {
 }
 
 TEST(a_functions_time_is_that_of_all_its_lines) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     sh_ok("cork-analyze t.zst --csv out");
     assert_near(TARGET("time_pct", "target=func:work kind=function"), 90 + 40 + 58 + 20, 0);
 }
 
 TEST(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs) {
-    struct synthetic trace = {.lines = lines, .line_count = COUNT_OF(lines)};
+    struct synthetic trace = {.lines = usual_lines, .line_count = COUNT_OF(usual_lines)};
     synthetic_begin(&trace, "t.zst");
     for (int i = 0; i < 12; i++) synthetic_experiment(&trace, 2, 50);
     synthetic_end(&trace);
@@ -153,25 +139,25 @@ TEST(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs) {
     /* Four experiments on each of the two untried lines that might gain more, at 0.2 s each. */
     assert_has(report, "Record about 2 s more");
 
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     assert_lacks(sh_ok("cork-analyze t.zst"), "not settled");
 }
 
 TEST(long_work_shows_a_progress_bar_on_a_terminal_only) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     sh_ok("echo '(sleep 2; cat t.zst) | cork-analyze -' > slow");
     assert_has(sh_ok("TERM=xterm $PYTHON -c 'import pty; pty.spawn([\"sh\", \"slow\"])'"), "\rreplaying");
     assert_lacks(sh("sh slow").err, "replaying");
 }
 
 TEST(with_no_marks_cpu_work_is_the_point) {
-    write_usual((struct synthetic){.has_no_marks = true});
+    synthetic_usual((struct synthetic){.has_no_marks = true});
     assert_has(sh_ok("cork-analyze t.zst --csv out"), "No progress visits");
     assert_near(TARGET("slope", "point=cpu-work target=app.c:3"), 0.58, 0);
 }
 
 TEST(drift_between_experiments_changes_nothing) {
-    struct synthetic trace = {.lines = lines, .line_count = 3};
+    struct synthetic trace = {.lines = usual_lines, .line_count = 3};
     synthetic_begin(&trace, "t.zst");
     for (int i = 1; i <= 12; i++) {
         trace.round = i * 200 * MICROSECOND;
@@ -184,7 +170,7 @@ TEST(drift_between_experiments_changes_nothing) {
 }
 
 TEST(a_trace_reads_the_same_piped_decompressed_or_recompressed) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst");
     ck_assert_str_eq(report, sh_ok("cat t.zst | cork-analyze -"));
     ck_assert_str_eq(report, sh_ok("zstd -dc t.zst | cork-analyze -"));
@@ -192,7 +178,7 @@ TEST(a_trace_reads_the_same_piped_decompressed_or_recompressed) {
 }
 
 TEST(traces_are_pooled) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst t.zst --csv out");
     assert_near(TARGET("experiments", "target=app.c:3"), 30, 0);
     assert_near(TARGET("time_pct", "target=app.c:3"), 58, 0);
@@ -201,7 +187,7 @@ TEST(traces_are_pooled) {
 }
 
 TEST(damage_is_a_warning_and_changes_no_gain) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     struct outcome cut = sh("head -c $(($(wc -c < t.zst) * 2 / 3)) t.zst | cork-analyze - --csv out");
     ck_assert_int_eq(cut.status, 0);
     assert_has(cut.err, "incomplete");
@@ -214,7 +200,7 @@ TEST(damage_is_a_warning_and_changes_no_gain) {
 }
 
 TEST(charts_are_drawn_and_their_scripts_run_unaided) {
-    write_usual((struct synthetic){.has_requests = true});
+    synthetic_usual((struct synthetic){.has_requests = true});
     ck_assert_str_eq(sh("cork-analyze t.zst --gnuplot 'my charts'").err, "");
     assert_has(read_file("my charts/overview.svg"), "until_thirty();");
     assert_has(read_file("my charts/curves.svg"), "app.c:4: hurts");
@@ -225,7 +211,7 @@ TEST(charts_are_drawn_and_their_scripts_run_unaided) {
 }
 
 TEST(without_gnuplot_the_scripts_are_still_written) {
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     struct outcome outcome = sh("PATH=$BUILD/bin cork-analyze t.zst --gnuplot out");
     ck_assert_int_eq(outcome.status, 0);
     assert_has(outcome.err, "gnuplot is not installed");
@@ -282,7 +268,7 @@ TEST_EACH(bad_input_gets_one_line_and_the_right_status, 10) {
                  {"/dev/null", 1, "empty"},
                  {"t.zst --point iten", 1, "did you mean 'item'?"},
                  {"t.zst --csv text/out", 1, "cannot write"}};
-    write_usual((struct synthetic){0});
+    synthetic_usual((struct synthetic){0});
     struct outcome outcome = sh("echo hello > text; zstd -q text; cork-analyze %s", cases[_i].arguments);
     ck_assert_int_eq(outcome.status, cases[_i].status);
     assert_has(outcome.err, cases[_i].says);

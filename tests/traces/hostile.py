@@ -10,6 +10,7 @@ from pathlib import Path
 import msgpack
 
 MOST_SECONDS, MOST_BYTES = 5, 256 << 20
+OUTPUTS = ("--csv out --redact copy", "--html h --firefox f --json j --pprof p --coz c --annotate")
 BATCH = 16384
 Trace = Callable[[], Iterator[bytes]]
 CASES: list[tuple[Trace, str]] = []
@@ -173,20 +174,19 @@ def try_case(trace: Trace, says: str) -> bool:
                                                              stdout=file) as zstd:
         assert zstd.stdin
         zstd.stdin.writelines(trace())
+    return all([is_harmless(trace.__name__, says, outputs) for outputs in OUTPUTS])
+
+
+def is_harmless(name: str, says: str, outputs: str) -> bool:
     # GNU time is a small process, so the peak is the analyzer's own and not this script's.
-    done = subprocess.run([
-        "time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", "--csv", "out", "--redact",
-        "copy"
-    ],
-                          capture_output=True,
-                          text=True,
-                          timeout=100)
+    command = ["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", *outputs.split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=100)
     user, system, kibibytes = map(float, Path("cost").read_text().split()[-3:])
     is_cheap = user + system < MOST_SECONDS and kibibytes * 1024 < MOST_BYTES
     passed = (done.returncode in ((1, ) if says else (0, 1)) and says in done.stderr
               and (is_cheap or "SANITIZED" in os.environ))
     print(
-        f"{trace.__name__}: {os.path.getsize('hostile.zst')} bytes, {user + system:.1f} s, "
+        f"{name} {outputs[:9]}: {os.path.getsize('hostile.zst')} bytes, {user + system:.1f} s, "
         f"{kibibytes / 1024:.0f} MiB, "
         f"exit {done.returncode}: {done.stderr[-200:].strip()}",
         file=sys.stdout if passed else sys.stderr)

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# firefox.sh PROFILE QUERY...: loads a file or a URL with the Firefox Profiler's own importer, and runs each query.
+set -euo pipefail
+
+PROFILER_CLI_SESSION_DIR=$(mktemp -d)
+export PROFILER_CLI_SESSION_DIR PROFILER_CLI_NO_SYMBOLICATE=1
+cli() { "$NPM_PREFIX/node_modules/.bin/profiler-cli" "$@"; }
+trap 'cli stop --all > /dev/null; rm -r "$PROFILER_CLI_SESSION_DIR"' EXIT
+
+# Its daemon gets only half a second to start, and misses that on a busy machine.
+for attempt in 1 2 3 4 5; do
+    cli load "$1" --session "s$attempt" >&2 && break
+done
+for query in "${@:2}"; do
+    read -ra words <<< "$query"
+    cli "${words[@]}" --session "s$attempt"
+done
