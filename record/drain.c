@@ -13,17 +13,41 @@ union any_event {
     struct shm_event head;
     struct shm_thread_event thread;
     struct shm_value_event value;
+    struct shm_span_event span;
     struct shm_stack_event stack;
 };
 
+static struct tid_holder *holder_of(struct drain *drain, int64_t tid) {
+    return vec_at(&drain->tids, (uint16_t)tid);
+}
+
+/* 0 if it is unknown. */
+static int64_t thread_of(void *drain, int64_t tid) {
+    struct tid_holder holder = *holder_of(drain, tid);
+    return holder.tid == tid ? holder.thread : 0;
+}
+
+void drain_init(struct drain *drain, struct experimenter *experimenter, struct code_map *code) {
+    struct shm *shm = experimenter->shm;
+    struct journal *journal = experimenter->journal;
+    *drain = (struct drain){.shm = shm,
+                            .journal = journal,
+                            .code = code,
+                            .experimenter = experimenter,
+                            .scopes = {.shm = shm, .journal = journal, .scout = &experimenter->scout},
+                            .heap = {.log = &shm->heap_log,
+                                     .journal = journal,
+                                     .code = code,
+                                     .thread_of = thread_of,
+                                     .context = drain}};
+}
+
 void drain_deinit(struct drain *drain) {
+    scope_book_deinit(&drain->scopes);
+    heap_ledger_deinit(&drain->heap);
     vec_deinit(&drain->threads);
     vec_deinit(&drain->tids);
     vec_deinit(&drain->switches);
-}
-
-static struct tid_holder *holder_of(struct drain *drain, int64_t tid) {
-    return vec_at(&drain->tids, (uint16_t)tid);
 }
 
 static void rename_thread(struct drain *drain, struct ring_thread *thread, const char name[SHM_NAME_BYTES]) {
@@ -52,9 +76,7 @@ static void take_thread(struct drain *drain, struct ring_thread *thread,
 }
 
 static int64_t stack_of(struct drain *drain, const struct shm_stack_event *event) {
-    size_t header = offsetof(struct shm_stack_event, stack);
-    size_t depth = event->event.size > header ? (event->event.size - header) / sizeof(shm_address) : 0;
-    uint32_t stack = code_map_stack(drain->code, event->stack, depth);
+    uint32_t stack = code_map_stack(drain->code, event);
     journal_define_stack(drain->journal, stack);
     return stack;
 }
@@ -85,8 +107,7 @@ static void take_sample(struct drain *drain, struct ring_thread *thread,
 }
 
 static void take_wait(struct drain *drain, struct ring_thread *thread, const struct shm_stack_event *event) {
-    struct tid_holder holder = *holder_of(drain, event->wait.waker);
-    int64_t waker = holder.tid == event->wait.waker ? holder.thread : 0;
+    int64_t waker = thread_of(drain, event->wait.waker);
     struct trace_record record = {.type = TRACE_WAIT,
                                   .wait = {thread->id, event->event.time, event->event.credit,
                                            event->event.kind, rounded(event->wait.duration),
@@ -102,8 +123,7 @@ static void write_visit(struct drain *drain, unsigned shared_point, struct trace
     /* In every frame: without its point a visit is lost, and the count of requests in flight changes. */
     drain->point_definitions[shared_point].repeated = false;
     if (journal_needs_again(drain->journal, &drain->point_definitions[shared_point])) {
-        AUTO_FREE char *name =
-            must_format("%.*s", SHM_POINT_NAME_BYTES, drain->shm->point_names[shared_point]);
+        AUTO_FREE char *name = must_format("%.*s", SHM_LABEL_BYTES, drain->shm->point_names[shared_point]);
         JOURNAL(drain->journal, POINT, point, name, *point,
                 vec_at(&drain->experimenter->pace.points, *point)->in_flight);
     }
@@ -136,7 +156,8 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
     head->time = bounded(head->time);
     head->credit = bounded(head->credit);
     if (head->type != SHM_VISIT) {
-        head->time = MAX(rounded(head->time), drain->journal->watermark);
+        bool is_exact = head->type == SHM_SPAN || head->type == SHM_INSTANT;
+        head->time = MAX(is_exact ? head->time : rounded(head->time), drain->journal->watermark);
         head->credit = rounded(head->credit);
     }
     if (head->type <= SHM_THREAD_END) {
@@ -153,6 +174,11 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
                 value < 0 ? -rounded(~value) : rounded(value));
     if (head->type == SHM_DELAY && head->detail == CAUSE_PAUSE_LIMIT) experimenter_spoil(drain->experimenter);
     if (head->type == SHM_WAIT && thread->is_chosen) take_wait(drain, thread, &event->stack);
+    if (head->type == SHM_SPAN) scope_book_add(&drain->scopes, thread, &event->span);
+    if (head->type == SHM_INSTANT) {
+        event->stack.label[SHM_LABEL_BYTES - 1] = '\0';
+        JOURNAL(drain->journal, INSTANT, instant, event->stack.label, head->time, thread->id);
+    }
     if (head->type == SHM_SWITCH)
         vec_push(&drain->switches, (struct trace_recording){head->time, head->kind != 0});
 }
@@ -258,6 +284,7 @@ static void reap_rings(struct drain *drain, int64_t now) {
         int32_t owner = drain->shm->rings[number].owner;
         if (owner <= 0 || !kill(owner, 0) || errno != ESRCH) continue;
         drain_ring(drain, number);
+        scope_book_add_tallies(&drain->scopes, &drain->threads.items[number], number, now);
         ring_thread_end(&drain->threads.items[number], drain->journal, now);
         atomic_compare_exchange_strong(&drain->shm->rings[number].owner, &owner, 0);
     }
@@ -276,8 +303,12 @@ int drain_rings(struct drain *drain, int64_t now) {
     }
     for (enum trace_lost what = 0; what < LOST_KINDS; what++)
         if (shm->lost[what]) count_loss(drain, what, bounded(atomic_exchange(&shm->lost[what], 0)), now);
-    if (now - drain->reaped_at >= REAP_PERIOD) reap_rings(drain, now);
-    return (int)(100 * fullest / SHM_RING_BYTES);
+    int heap_pct = heap_ledger_step(&drain->heap, now);
+    if (now - drain->reaped_at >= REAP_PERIOD) {
+        reap_rings(drain, now);
+        heap_ledger_reap(&drain->heap, false, now);
+    }
+    return MAX((int)(100 * fullest / SHM_RING_BYTES), heap_pct);
 }
 
 void drain_leftovers(struct drain *drain, int64_t now) {
@@ -292,11 +323,12 @@ void drain_leftovers(struct drain *drain, int64_t now) {
         }
     }
     reap_rings(drain, now);
+    heap_ledger_reap(&drain->heap, true, now);
 }
 
 int64_t drain_visits_to(const struct drain *drain, const char *name) {
     for (int point = 0; point < SHM_POINTS; point++)
-        if (drain->point_ids[point] && !strncmp(drain->shm->point_names[point], name, SHM_POINT_NAME_BYTES))
+        if (drain->point_ids[point] && !strncmp(drain->shm->point_names[point], name, SHM_LABEL_BYTES))
             return drain->point_visits[point];
     return 0;
 }

@@ -4,19 +4,20 @@
 
 #include "record/code/code_map.h"
 #include "record/experimenter.h"
-#include "record/ring_thread.h"
+#include "record/heap_ledger.h"
+#include "record/scope_book.h"
 
 struct tid_holder {
     int64_t tid, thread;
 };
 
-/* Zero it, and set the first four. */
 struct drain {
     struct shm *shm;
     struct journal *journal;
     struct code_map *code;
     struct experimenter *experimenter;
-
+    struct scope_book scopes;
+    struct heap_ledger heap;
     VEC(struct ring_thread) threads;      /* by ring */
     VEC(struct tid_holder) tids;          /* by the low bits of the tid */
     VEC(struct trace_recording) switches; /* for the caller to take */
@@ -29,6 +30,7 @@ struct drain {
     bool met_nonsense;   /* a ring has been overwritten */
 };
 
+void drain_init(struct drain *drain, struct experimenter *experimenter, struct code_map *code);
 void drain_deinit(struct drain *drain);
 
 /* All the visits so far to the point with this name. */

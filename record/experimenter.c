@@ -134,6 +134,7 @@ static void begin_experiment(struct experimenter *experimenter, int64_t now) {
     mark_new_locations(experimenter);
     plan->match = target.kind == TARGET_LINE ? SHM_MATCH_OWNER : SHM_MATCH_ANY;
     plan->wait_kinds = target.kind == TARGET_WAIT ? 1U << target.wait_kind : 0;
+    plan->scope = target.scope_hash;
     plan->experiment = (uint32_t)running->id;
     JOURNAL(experimenter->journal, TARGET, target, targets_name(targets, choice.target), choice.target,
             target.kind);
@@ -146,6 +147,7 @@ static void end_experiment(struct experimenter *experimenter, enum experiment_ou
     struct running_experiment *running = &experimenter->running;
     int64_t credit = set_speedup(experimenter->shm, 0, now);
     experimenter->shm->plan.experiment = 0;
+    experimenter->shm->plan.scope = 0;
     JOURNAL(experimenter->journal, EXPERIMENT_END, experiment_end, running->id, now, credit, outcome);
     running->id = 0;
     experimenter->delayed += credit - running->start_credit;

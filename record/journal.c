@@ -34,7 +34,9 @@ static void write_settings(struct journal *journal) {
             .processes = texts_of(&options->processes), .kinds = options->kinds,
             .max_slowdown_pct = options->max_slowdown_pct, .paused = options->paused,
             .until_confident = options->until_confident, .progress = texts_of(&options->progress),
-            .threads = texts_of(&options->threads), .clock = options->wall_clock ? "wall" : "cpu");
+            .threads = texts_of(&options->threads), .clock = options->wall_clock ? "wall" : "cpu",
+            .counter_hz = journal->clock->ns_per_tick ? (SECOND << 32) / journal->clock->ns_per_tick : 0,
+            .heap_interval = options->heap_interval);
     free(speedups);
 }
 

@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define AGENT_FROM_BIN "../lib/cork/" SHM_AGENT_NAME
-
 static bool refuse(struct launcher *launcher, int cause, struct error *error) {
     const char *name = launcher->command[0];
     launcher->failure_status = cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -106,7 +104,9 @@ static void drop_other_agents(struct launcher *launcher) {
 bool launcher_prepare(struct launcher *launcher, const struct shm_owner *memory, struct error *error) {
     AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     if (!self) return fail(error, "cannot read /proc/self/exe: %s; mount /proc", strerror(errno));
-    AUTO_FREE char *expected = must_format("%.*s" AGENT_FROM_BIN, (int)(path_base_name(self) - self), self);
+    AUTO_FREE char *expected =
+        must_format("%.*s../lib/cork/%s" SHM_AGENT_NAME, (int)(path_base_name(self) - self), self,
+                    memory->settings.heap_interval ? "heap/" : "");
     AUTO_FREE char *agent = realpath(expected, NULL);
     if (!agent || access(agent, R_OK))
         return fail(error, "cannot read the agent at %s: %s; run make install again", expected,

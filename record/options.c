@@ -23,6 +23,8 @@ enum {
     PROCESSES,
     THREADS,
     CLOCK,
+    HEAP,
+    HEAP_INTERVAL,
     WAIT_CHILDREN,
     ONLY,
     SKIP,
@@ -46,12 +48,14 @@ static const struct option_spec specs[] = {
     [PROGRESS] = {"progress", 0, "PLACE", "count visits to this FUNCTION or FILE:LINE"},
     [PAUSED] = {"paused", 0, NULL, "record only after CORK_RECORD_START()"},
     [UNTIL_CONFIDENT] = {"until-confident", 0, NULL, "end the command once the ranking is settled"},
-    [TARGET] = {"target", 0, "TARGET", "try only FILE:LINE, func:NAME or wait:KIND; repeatable"},
-    [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions or waits"},
+    [TARGET] = {"target", 0, "TARGET", "try only FILE:LINE, func:NAME, wait:KIND or scope:NAME"},
+    [KINDS] = {"kinds", 0, "KIND,KIND", "try only lines, functions, waits or scopes"},
     [MAX_SLOWDOWN] = {"max-slowdown", 0, "PCT", "run fewer experiments, to delay no more than this"},
     [PROCESSES] = {"processes", 0, "GLOB", "take targets and CPU work from these programs only"},
     [THREADS] = {"threads", 0, "GLOB", "sample only threads with such a name; repeatable"},
     [CLOCK] = {"clock", 0, "KIND", "cpu, or wall to sample waiting threads too (cpu)"},
+    [HEAP] = {"heap", 0, NULL, "sample allocations too"},
+    [HEAP_INTERVAL] = {"heap-interval", 0, "S", "time between snapshots of the heap (1)"},
     [WAIT_CHILDREN] = {"wait-children", 0, NULL, "record until every descendant has ended too"},
     [SPEEDUPS] = {"speedups", 0, "PCT,PCT", "try only these speedups (20,35,50,65,80)"},
     [ONLY] = {"only", 0, "GLOB", "only these source files are yours; repeatable"},
@@ -85,18 +89,17 @@ static bool accept_speedups(struct options *options, const char *value, struct e
 
 static bool accept_kinds(struct options *options, const char *value, struct error *error) {
     AUTO_FREE char *list = must_copy(value);
-    bool any = false;
     options->kinds = value;
     memset(options->tries_kind, 0, sizeof options->tries_kind);
     for (char *rest = list, *word; (word = strsep(&rest, ","));) {
         if (*word && word[strlen(word) - 1] == 's') word[strlen(word) - 1] = '\0';
         enum target_kind kind = 0;
         while (kind < TARGET_KINDS && strcmp(word, target_kind_names[kind]) != 0) kind++;
-        if (kind == TARGET_KINDS && strcmp(word, "scope") != 0)
-            return fail(error, "any of lines, functions and waits, joined with commas");
-        if (kind < TARGET_KINDS) any = options->tries_kind[kind] = true;
+        if (kind == TARGET_KINDS)
+            return fail(error, "any of lines, functions, waits and scopes, joined with commas");
+        options->tries_kind[kind] = true;
     }
-    return any || fail(error, "at least one of lines, functions and waits");
+    return true;
 }
 
 static bool accept_progress(struct options *options, const char *value, struct error *error) {
@@ -106,7 +109,7 @@ static bool accept_progress(struct options *options, const char *value, struct e
     vec_push(&options->progress, value);
     if (options->progress.count > SHM_BREAKPOINTS)
         return fail(error, "at most %d in all, as the processor has no more breakpoints", SHM_BREAKPOINTS);
-    return (*value && strlen(value) < SHM_POINT_NAME_BYTES) || fail(error, "a function's name, or FILE:LINE");
+    return (*value && strlen(value) < SHM_LABEL_BYTES) || fail(error, "a function's name, or FILE:LINE");
 }
 
 static bool accept(void *context, size_t index, const char *value, struct error *error) {
@@ -130,6 +133,9 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case CLOCK:
         options->wall_clock = !strcmp(value, "wall");
         return options->wall_clock || !strcmp(value, "cpu") || fail(error, "cpu or wall");
+    case HEAP: options->heap_interval = options->heap_interval ?: SECOND; return true;
+    case HEAP_INTERVAL:
+        return parse_quantity(value, IN_SECONDS, 0.01, LONGEST_S, &options->heap_interval, error);
     case WAIT_CHILDREN: options->wait_children = true; return true;
     case ONLY: vec_push(&options->scope.only, value); return true;
     case SKIP: vec_push(&options->scope.skip, value); return true;
@@ -157,8 +163,8 @@ static const struct command_line command_line = {PROGRAM, specs, COUNT_OF(specs)
 bool options_init(struct options *options, char **argv, struct error *error) {
     *options = (struct options){.output = "trace.zst",
                                 .sampler = "auto",
-                                .kinds = "lines,functions,waits",
-                                .tries_kind = {true, true, true},
+                                .kinds = "lines,functions,waits,scopes",
+                                .tries_kind = {true, true, true, true},
                                 .interval = MILLISECOND,
                                 .repeat = 1,
                                 .seed = (time(NULL) ^ (int64_t)getpid() << 8) & INT32_MAX,

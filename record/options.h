@@ -18,6 +18,7 @@ struct options {
     struct scope scope;
     int64_t interval, duration, warmup;     /* a duration of 0 is no limit */
     int64_t repeat, seed, max_slowdown_pct; /* 0 is no budget */
+    int64_t heap_interval;                  /* 0 without --heap */
     int64_t max_size;                       /* in bytes; 0 is no limit */
     bool is_free_to_plan;                   /* neither targets nor speedups were named */
     bool paused, until_confident, source, experiments, wait_children, wall_clock, quiet, help, version;

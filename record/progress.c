@@ -51,8 +51,7 @@ static void search(struct progress *progress, struct module *module, struct shm_
         }
         progress->found[point] |= offsets.count > 0;
         if (offsets.count)
-            snprintf(shm->progress_names[point], SHM_POINT_NAME_BYTES, "%s",
-                     progress->patterns->items[point]);
+            snprintf(shm->progress_names[point], SHM_LABEL_BYTES, "%s", progress->patterns->items[point]);
         vec_each (offset, &offsets)
             if (progress->breakpoints < SHM_BREAKPOINT_SITES)
                 shm->breakpoints[progress->breakpoints++] = (struct shm_breakpoint){point, identity, *offset};

@@ -89,3 +89,7 @@ void scout_wait(struct scout *scout, const struct trace_wait *wait) {
     if (wanted && scout->options->targets.count && waker->last_owner)
         offer(scout, waker->last_owner, wait->duration);
 }
+
+void scout_scope(struct scout *scout, uint32_t target, int64_t duration) {
+    if (is_wanted(scout, target)) offer(scout, target, duration);
+}

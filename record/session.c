@@ -32,10 +32,7 @@ void session_init(struct session *session) {
                                         .sampler = session->memory->sampler};
     journal_init(&session->journal, session->output->fd);
     experimenter_init(&session->experimenter, shm, &session->journal, session->options);
-    session->drain = (struct drain){.shm = shm,
-                                    .journal = &session->journal,
-                                    .code = code_map_create(shm, &session->catalog),
-                                    .experimenter = &session->experimenter};
+    drain_init(&session->drain, &session->experimenter, code_map_create(shm, &session->catalog));
     session->progress = (struct progress){.shm = shm, .patterns = &session->options->progress};
     status_line_init(&session->status_line, !session->options->quiet);
 }

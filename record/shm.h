@@ -6,7 +6,7 @@
 #ifndef RECORD_SHM_H
 #define RECORD_SHM_H
 
-#include "formats/trace/vocabulary.h"
+#include "record/shm_events.h"
 
 #include <linux/futex.h>
 #include <stdalign.h>
@@ -29,7 +29,9 @@ enum {
     SHM_THREADS = 4096, /* alive at once */
     SHM_RING_BYTES = 128 << 10,
     SHM_POINTS = 1024,
-    SHM_POINT_NAME_BYTES = 256,
+    SHM_SCOPES = 1 << 14, /* places in the tree */
+    SHM_TALLIES = 256,
+    SHM_HEAP_LOG_BYTES = 16 << 20,
     SHM_MODULES = 8192,
     SHM_PATH_BYTES = 1024,
     SHM_LOCATIONS = 1 << 22,
@@ -37,8 +39,6 @@ enum {
     SHM_STAMPS = 1 << 14,
     SHM_PROCESS_STAMPS = 128,
     SHM_CPUS = 1024,
-    SHM_STACK_DEPTH = 128,
-    SHM_NAME_BYTES = 16,
     SHM_OUTSIDE_PIPES = 64,
     SHM_GLOB_BYTES = 4096,
     SHM_BREAKPOINTS = 4,        /* the processor has no more */
@@ -84,6 +84,7 @@ struct shm_plan {
     _Atomic uint32_t speedup_pct;
     _Atomic uint32_t match;
     _Atomic uint32_t wait_kinds; /* a bit for each kind of wait that is the target, wherever it happens */
+    _Atomic uint64_t scope;      /* the hash of its name, if the target is one */
     _Atomic int64_t slice_start;
     _Atomic int64_t slice_credit; /* the top credit when the slice began; debt from before is forgiven */
 };
@@ -107,19 +108,7 @@ struct shm_stamp {
 
 /* ---- Code: an agent lists a module, and cork-record compiles the chunks of it that agents ask for ---- */
 
-enum { SHM_CHUNK_BITS = 14, SHM_CHUNK_BYTES = 1 << SHM_CHUNK_BITS, SHM_MODULE_SHIFT = 48 };
-
-/* A code address that means the same in every process: a module (counted from 1) and an offset in its file.
- */
-typedef uint64_t shm_address;
-
-static inline uint32_t shm_address_module(shm_address address) {
-    return (uint32_t)(address >> SHM_MODULE_SHIFT);
-}
-
-static inline uint64_t shm_address_offset(shm_address address) {
-    return address & ((UINT64_C(1) << SHM_MODULE_SHIFT) - 1);
-}
+enum { SHM_CHUNK_BITS = 14, SHM_CHUNK_BYTES = 1 << SHM_CHUNK_BITS };
 
 struct shm_file_identity {
     uint64_t device, inode, size, modified;
@@ -170,57 +159,6 @@ struct shm_place_row {
 
 /* ---- Events: each thread has a ring, which it alone writes ---- */
 
-enum shm_event_type {
-    SHM_THREAD_START,
-    SHM_THREAD_NAME,
-    SHM_THREAD_END,
-    SHM_SAMPLE,
-    SHM_VISIT,
-    SHM_DELAY,
-    SHM_WAIT,
-    SHM_SWITCH, /* CORK_RECORD_START or CORK_RECORD_STOP; its kind is whether recording is now on */
-};
-
-struct shm_event {
-    uint8_t type, flags;
-    uint16_t size;   /* of the whole event: a multiple of 8 */
-    uint16_t kind;   /* the mark, action or kind of wait; the sampler; the segment class */
-    uint16_t detail; /* the point; the cause */
-    int64_t time, credit;
-};
-
-/* A visit that differs from its ring's last one only in its time takes four bytes: this type in the low byte,
- * and the time since that visit above it. */
-typedef uint32_t shm_repeat;
-enum { SHM_REPEAT = 0xff, SHM_REPEAT_SHIFT = 8, SHM_LONGEST_REPEAT = (1 << 24) - 1 };
-
-enum { SHM_THREAD_IGNORED = 1 }; /* a flag: --processes does not name its program */
-
-struct shm_thread_event {
-    struct shm_event event;
-    int32_t pid, tid;
-    char name[SHM_NAME_BYTES], program[4 * SHM_NAME_BYTES];
-};
-
-struct shm_value_event {
-    struct shm_event event;
-    int64_t value; /* a visit's count or id; a delay's amount */
-};
-
-/* Only as much of the stack is sent as is used, innermost frame first. */
-struct shm_stack_event {
-    struct shm_event event;
-    union {
-        struct {
-            int64_t weight, cpu, wall, stolen;
-        } sample;
-        struct {
-            int64_t duration, waker;
-        } wait;
-    };
-    shm_address stack[SHM_STACK_DEPTH];
-};
-
 struct shm_ring {
     alignas(SHM_CACHE_LINE) _Atomic uint64_t written;
     _Atomic int32_t owner; /* a pid, or 0 if free; the next thread carries on where the last one stopped */
@@ -256,6 +194,28 @@ struct shm_point {
     _Atomic bool named;
     _Atomic int64_t merged[MARK_KINDS]; /* visits that found no room in a ring */
 };
+
+/* A name at one place in the tree of scopes. They are numbered from 1. */
+struct shm_scope {
+    _Atomic uint64_t key; /* 0 if free */
+    _Atomic bool named;
+    uint16_t parent, depth;
+    uint64_t name_hash;
+    char name[SHM_LABEL_BYTES];
+};
+
+/* The heap's events must keep their order across threads, and come in bursts that no ring would hold. A
+ * writer takes its room, and stores its event's first word with the type SHM_UNFINISHED, then the rest, and
+ * then the true first word. The reader leaves zeros behind it. */
+struct shm_heap_log {
+    alignas(SHM_CACHE_LINE) _Atomic uint64_t taken; /* in words */
+    alignas(SHM_CACHE_LINE) _Atomic uint64_t drained;
+    _Atomic uint64_t words[SHM_HEAP_LOG_BYTES / sizeof(uint64_t)];
+};
+
+static inline _Atomic uint64_t *shm_heap_word(struct shm_heap_log *log, uint64_t position) {
+    return &log->words[position % (SHM_HEAP_LOG_BYTES / sizeof(uint64_t))];
+}
 
 /* ---- Progress points with no marks: cork-record finds their code, and agents set breakpoints there ---- */
 
@@ -296,6 +256,7 @@ struct shm_settings {
     uint32_t has_progress, obeys_switch;  /* --progress and --paused were given */
     uint32_t wall_clock, chooses_threads; /* --clock wall and --threads */
     uint64_t process_glob_count;
+    int64_t heap_interval; /* 0 without --heap */
 };
 
 struct shm {
@@ -312,7 +273,7 @@ struct shm {
     _Atomic int64_t top_raised_at, top_before; /* its last step */
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
     _Atomic uint32_t brief_lives; /* how many of the latest threads to end did hardly any work */
-    _Atomic bool any_merged, any_counters;
+    _Atomic bool any_merged, any_counters, any_tallies;
     _Atomic int64_t lost[LOST_KINDS];
 
     /* All that a short process touches comes first, since each page costs it a fault. */
@@ -324,13 +285,16 @@ struct shm {
     struct shm_obstruction obstructions[OBSTACLES];
     _Atomic uint32_t breakpoint_count;
     struct shm_breakpoint breakpoints[SHM_BREAKPOINT_SITES];
-    char progress_names[SHM_BREAKPOINTS][SHM_POINT_NAME_BYTES];
+    char progress_names[SHM_BREAKPOINTS][SHM_LABEL_BYTES];
     struct shm_cpu cpus[SHM_CPUS];
     struct shm_stamp stamps[SHM_STAMPS];
     struct shm_point points[SHM_POINTS];
-    char point_names[SHM_POINTS][SHM_POINT_NAME_BYTES];
+    char point_names[SHM_POINTS][SHM_LABEL_BYTES];
     struct shm_counter counters[SHM_POINTS][MARK_KINDS];
     struct shm_open_wait open_waits[SHM_THREADS];
+    struct shm_scope scopes[SHM_SCOPES];
+    struct shm_span tallies[SHM_THREADS][SHM_TALLIES]; /* by ring: spans that are merged, and not yet sent */
+    struct shm_heap_log heap_log;
     struct shm_module modules[SHM_MODULES];
     char module_paths[SHM_MODULES][SHM_PATH_BYTES];
     _Atomic bool in_target[SHM_LOCATIONS];

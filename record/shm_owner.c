@@ -154,7 +154,8 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
                               options->paused,
                               options->wall_clock,
                               options->threads.count > 0,
-                              options->processes.count};
+                              options->processes.count,
+                              options->heap_interval};
     madvise(shm, sizeof *shm, MADV_DONTDUMP);
     hold_until_death(shm);
     list_outside_pipes(shm);

@@ -20,6 +20,15 @@ static uint32_t add(struct targets *targets, const char *name, struct target tar
     return id;
 }
 
+/* A program chooses how much it allocates, so these are worth trying though they are not its own code. */
+static bool is_allocator(const char *name) {
+    static const char *const names[] = {"malloc", "calloc",       "realloc",
+                                        "free",   "operator new", "operator delete"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(name, names[i])) return true;
+    return false;
+}
+
 static uint32_t function_at(struct targets *targets, const struct catalog_location *at) {
     uint32_t *known = vec_at(&targets->by_function, at->function);
     if (!*known) {
@@ -28,6 +37,7 @@ static uint32_t function_at(struct targets *targets, const struct catalog_locati
         *known =
             add(targets, name,
                 (struct target){.kind = TARGET_FUNCTION,
+                                .in_scope = is_allocator(name + strlen(FUNCTION_PREFIX)),
                                 .function_name = catalog_function(targets->catalog, at->function)->name});
     }
     targets->all.items[*known].in_scope |= at->in_scope != 0;
@@ -69,6 +79,12 @@ uint32_t targets_wait(struct targets *targets, enum wait_kind kind) {
     return add(targets, name, (struct target){.kind = TARGET_WAIT, .wait_kind = kind, .in_scope = true});
 }
 
+uint32_t targets_scope(struct targets *targets, const char *name, uint64_t hash) {
+    AUTO_FREE char *prefixed = must_format(SCOPE_PREFIX "%s", name);
+    return add(targets, prefixed,
+               (struct target){.kind = TARGET_SCOPE, .scope_hash = hash, .in_scope = true});
+}
+
 uint32_t targets_owner(struct targets *targets, uint32_t stack) {
     for (; stack; stack = catalog_stack(targets->catalog, stack)->caller) {
         uint32_t owner = catalog_owner(targets->catalog, catalog_stack(targets->catalog, stack)->location);
@@ -93,8 +109,14 @@ bool targets_cover(const struct targets *targets, uint32_t id, uint32_t location
     return false;
 }
 
+static bool has_name_after(const char *pattern, const char *prefix) {
+    return text_starts_with(pattern, prefix) && pattern[strlen(prefix)];
+}
+
 char *target_pattern_file(const char *pattern, int64_t *line) {
-    if (text_starts_with(pattern, FUNCTION_PREFIX) || text_starts_with(pattern, WAIT_PREFIX)) return NULL;
+    if (text_starts_with(pattern, FUNCTION_PREFIX) || text_starts_with(pattern, WAIT_PREFIX) ||
+        text_starts_with(pattern, SCOPE_PREFIX))
+        return NULL;
     while (text_starts_with(pattern, "./") || text_starts_with(pattern, "../"))
         pattern = strchr(pattern, '/') + 1;
     const char *colon = strrchr(pattern, ':');
@@ -106,9 +128,10 @@ char *target_pattern_file(const char *pattern, int64_t *line) {
 bool target_pattern_is_valid(const char *pattern, struct error *error) {
     int64_t line;
     AUTO_FREE char *file = target_pattern_file(pattern, &line);
-    if (file || (text_starts_with(pattern, FUNCTION_PREFIX) && pattern[strlen(FUNCTION_PREFIX)])) return true;
+    if (file || has_name_after(pattern, FUNCTION_PREFIX) || has_name_after(pattern, SCOPE_PREFIX))
+        return true;
     if (!text_starts_with(pattern, WAIT_PREFIX))
-        return fail(error, "FILE:LINE, such as main.c:42, or func:NAME, or wait:KIND");
+        return fail(error, "FILE:LINE, such as main.c:42, or func:NAME, wait:KIND or scope:NAME");
     for (int kind = 0; kind < WAIT_KINDS; kind++)
         if (!strcmp(pattern + strlen(WAIT_PREFIX), wait_kind_names[kind])) return true;
     return fail(error, "wait:sleep, wait:io, wait:lock, wait:condition or wait:queue");

@@ -11,6 +11,7 @@ struct target {
     uint32_t function_name; /* for a function */
     bool in_scope;
     enum wait_kind wait_kind;
+    uint64_t scope_hash; /* by which the agents know its name */
 };
 
 struct stack_function {
@@ -37,6 +38,8 @@ uint32_t targets_owner(struct targets *targets, uint32_t stack);
 void targets_find_functions(struct targets *targets, uint32_t stack);
 
 uint32_t targets_wait(struct targets *targets, enum wait_kind kind);
+
+uint32_t targets_scope(struct targets *targets, const char *name, uint64_t hash);
 
 bool targets_cover(const struct targets *targets, uint32_t target, uint32_t location);
 

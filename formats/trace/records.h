@@ -30,6 +30,7 @@ struct trace_settings {
     struct trace_texts command, labels, targets, only, skip, processes, progress, threads;
     const char *sampler, *speedups, *kinds, *clock;
     int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct, paused, until_confident;
+    int64_t counter_hz, heap_interval;
 };
 struct trace_machine {
     const char *host, *kernel, *architecture, *processor;
@@ -56,6 +57,15 @@ struct trace_end {
 
 struct trace_loss {
     int64_t time, what, count;
+};
+
+struct trace_instant {
+    const char *name;
+    int64_t time, thread;
+};
+struct trace_snapshot {
+    const char *name;
+    int64_t time, allocator_bytes, resident_bytes;
 };
 
 /* ---- Definitions ---- */
@@ -94,7 +104,12 @@ struct trace_point {
     int64_t id, in_flight;
 };
 
-enum target_kind { TARGET_LINE, TARGET_FUNCTION, TARGET_WAIT, TARGET_KINDS };
+struct trace_scope {
+    const char *name;
+    int64_t id, parent;
+};
+
+enum target_kind { TARGET_LINE, TARGET_FUNCTION, TARGET_WAIT, TARGET_SCOPE, TARGET_KINDS };
 struct trace_target {
     const char *name;
     int64_t id, kind;
@@ -143,6 +158,14 @@ struct trace_wait {
     int64_t thread, time, credit, kind, duration, stack, waker, flags;
 };
 
+struct trace_span {
+    int64_t thread, time, credit, scope, home, count, unbalanced, duration, self, elapsed;
+};
+
+struct trace_allocation {
+    int64_t thread, time, credit, stack, block, size, bytes, flags;
+};
+
 /* X(TYPE, name): a record of type TRACE_TYPE holds a `struct trace_name`, and is called "name". */
 /* clang-format off */
 #define TRACE_PLAIN_RECORDS(X) \
@@ -150,8 +173,10 @@ struct trace_wait {
     X(RUN_END, run_end) X(NOTE, note) X(LOSS, loss) X(END, end) X(THREAD, thread) X(THREAD_END, thread_end) \
     X(MODULE, module) X(FILE, file) X(FUNCTION, function) X(LOCATION, location) X(STACK, stack) \
     X(SOURCE, source) X(POINT, point) X(TARGET, target) X(EXPERIMENT, experiment) X(SLICE, slice) \
-    X(EXPERIMENT_END, experiment_end) X(RECORDING, recording)
-#define TRACE_EVENT_RECORDS(X) X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait)
+    X(EXPERIMENT_END, experiment_end) X(RECORDING, recording) X(SCOPE, scope) X(INSTANT, instant) \
+    X(SNAPSHOT, snapshot)
+#define TRACE_EVENT_RECORDS(X) \
+    X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait) X(SPAN, span) X(ALLOCATION, allocation)
 /* clang-format on */
 
 #define TRACE_TYPE_CONSTANT(TYPE, name) TRACE_##TYPE,
@@ -172,6 +197,7 @@ struct trace_record {
 
 #define FUNCTION_PREFIX "func:"
 #define WAIT_PREFIX "wait:"
+#define SCOPE_PREFIX "scope:"
 
 extern const char *const target_kind_names[TARGET_KINDS];
 extern const char *const wait_kind_names[WAIT_KINDS];

@@ -1,8 +1,9 @@
 #include "formats/trace/schema.h"
 
-const char *const target_kind_names[] = {"line", "function", "wait"};
+const char *const target_kind_names[] = {"line", "function", "wait", "scope"};
 const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue"};
-const char *const lost_names[] = {"samples", "delays", "waits", "visit times", "visits", "threads"};
+const char *const lost_names[] = {"samples", "delays", "waits",    "visit times", "visits",
+                                  "threads", "scopes", "instants", "allocations"};
 static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
 static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
 static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};
@@ -31,7 +32,8 @@ static const struct field
         NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup),
         TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct),
         NUMBER(settings, paused), NUMBER(settings, until_confident), TEXTS(settings, progress),
-        TEXTS(settings, threads), TEXT(settings, clock)},
+        TEXTS(settings, threads), TEXT(settings, clock), NUMBER(settings, counter_hz),
+        NUMBER(settings, heap_interval)},
     machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),
         TEXT(machine, processor), NUMBER(machine, cpus), NUMBER(machine, memory_bytes)},
     clock_fields[] = {NUMBER(clock, time), NUMBER(clock, monotonic), FIELD(clock, unix_time, WIDE)},
@@ -42,6 +44,9 @@ static const struct field
     note_fields[] = {TEXT(note, code), TEXT(note, text)},
     loss_fields[] = {NUMBER(loss, time), ENUM(loss, what, lost_names), NUMBER(loss, count)},
     end_fields[] = {NUMBER(end, time)},
+    instant_fields[] = {NUMBER(instant, time), NUMBER(instant, thread), TEXT(instant, name)},
+    snapshot_fields[] = {NUMBER(snapshot, time), TEXT(snapshot, name), NUMBER(snapshot, allocator_bytes),
+        NUMBER(snapshot, resident_bytes)},
 
     thread_fields[] = {NUMBER(thread, id), NUMBER(thread, time), NUMBER(thread, pid), NUMBER(thread, tid),
         TEXT(thread, name), TEXT(thread, program), TEXT(thread, sampler), NUMBER(thread, ignored)},
@@ -56,6 +61,7 @@ static const struct field
     stack_fields[] = {NUMBER(stack, id), NUMBER(stack, caller), NUMBER(stack, location)},
     source_fields[] = {NUMBER(source, file), NUMBER(source, first_line), TEXTS(source, lines)},
     point_fields[] = {NUMBER(point, id), TEXT(point, name), NUMBER(point, in_flight)},
+    scope_fields[] = {NUMBER(scope, id), NUMBER(scope, parent), TEXT(scope, name)},
     target_fields[] = {NUMBER(target, id), ENUM(target, kind, target_kind_names), TEXT(target, name)},
 
     experiment_fields[] = {NUMBER(experiment, id), NUMBER(experiment, time), NUMBER(experiment, target),
@@ -73,7 +79,11 @@ static const struct field
     delay_fields[] = {EVENT(delay), ENUM(delay, action, action_names), ENUM(delay, cause, cause_names),
         FIELD(delay, amount, DURATION)},
     wait_fields[] = {EVENT(wait), ENUM(wait, kind, wait_kind_names), FIELD(wait, duration, DURATION),
-        NUMBER(wait, stack), NUMBER(wait, waker), NUMBER(wait, flags)};
+        NUMBER(wait, stack), NUMBER(wait, waker), NUMBER(wait, flags)},
+    span_fields[] = {EVENT(span), NUMBER(span, scope), NUMBER(span, home), NUMBER(span, count),
+        NUMBER(span, unbalanced), FIELD(span, duration, DURATION), NUMBER(span, self), NUMBER(span, elapsed)},
+    allocation_fields[] = {EVENT(allocation), NUMBER(allocation, stack), NUMBER(allocation, block),
+        NUMBER(allocation, size), NUMBER(allocation, bytes), NUMBER(allocation, flags)};
 
 #define SCHEMA(TYPE, name) \
     [TRACE_##TYPE] = {#name, sizeof(struct trace_##name), name##_fields, COUNT_OF(name##_fields)},

@@ -13,6 +13,9 @@ enum trace_lost {
     LOST_VISIT_TIMES,
     LOST_VISITS,
     LOST_THREADS,
+    LOST_SCOPES,
+    LOST_INSTANTS,
+    LOST_ALLOCATIONS,
     LOST_KINDS
 };
 
@@ -44,6 +47,10 @@ enum delay_cause {
 enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_LOCK, WAIT_CONDITION, WAIT_QUEUE, WAIT_KINDS };
 
 enum wait_flag { WAIT_STACK_CUT = SAMPLE_STACK_CUT, WAIT_HAS_DEADLINE = 4, WAIT_FOR_OUTSIDE_PEER = 8 };
+
+enum allocation_flag { ALLOCATION_AT_EXIT = 1, ALLOCATION_STACK_CUT = SAMPLE_STACK_CUT };
+
+enum { DEEPEST_SCOPE = 256 };
 
 /* Only these can be made shorter by themselves. Another thread ends the rest. */
 static inline bool wait_is_outside(int64_t kind) {

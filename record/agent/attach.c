@@ -2,6 +2,7 @@
 
 #include "record/agent/binary.h"
 #include "record/agent/environment.h"
+#include "record/agent/heap/totals.h"
 #include "record/agent/mappings.h"
 #include "record/agent/raw_syscall.h"
 #include "record/agent/real.h"
@@ -60,10 +61,14 @@ static void in_forked_child(void) {
     mappings_after_fork();
     if (!parent || host_is_closed()) return;
     struct stack_range stack = parent->stack;
+    struct scope_stack scopes = parent->scopes;
     struct thread *thread = thread_reserve(parent->account.credit);
     if (!thread) return;
     stamp_leave(&thread->account, stamp_for(KEY_FORKED, (uint64_t)thread->pid), host_now());
     begin_thread(thread, stack, (uintptr_t)in_forked_child, cpu_time);
+    if (!scopes.depth || !thread_enter()) return;
+    scope_stack_inherit(&thread->scopes, &scopes, host_now());
+    thread_leave(thread);
 }
 
 static bool settings_make_sense(struct shm_settings shared) {
@@ -145,6 +150,7 @@ static void join_recording(void) {
     if (settings.has_progress) breakpoints_await_search();
     struct thread *thread = thread_reserve(inherited_credit(pid, parent));
     if (thread) begin_thread(thread, main_stack(), (uintptr_t)join_recording, cpu_time);
+    if (heap_begin) heap_begin();
 }
 
 bool attach(void) {
@@ -174,6 +180,7 @@ __attribute__((constructor)) static void on_load(void) {
 __attribute__((destructor)) void attach_end_process(void) {
     if (!this_thread || LOAD(stood_down)) return;
     if (!this_thread->lent) visit_breakpoints(this_thread);
+    if (heap_end) heap_end();
     struct shm_stamp *parents = stamp_for(KEY_CHILD_EXIT, (uint64_t)raw_syscall(SYS_getppid));
     sync_exit((uintptr_t)attach_end_process,
               (struct shm_stamp *[]){parents, stamp_for(KEY_HANG_UP, 0), stamp_for(KEY_SIGNAL, 0), NULL});

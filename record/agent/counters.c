@@ -23,7 +23,7 @@ void counters_send_visits(struct thread *thread, int64_t now) {
             {SHM_VISIT, VISIT_POLLED, sizeof visit, mark, point, now, thread->account.credit},
             shm_counter_take(counter)};
         if (!visit.value || LOAD(shm->paused)) continue;
-        if (ring_send(thread->account.ring, &visit.event))
+        if (ring_send_always(thread->account.ring, &visit.event))
             thread->last_visit = visit;
         else
             counter->taken -= (uint64_t)visit.value; /* for the next look */

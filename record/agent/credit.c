@@ -128,6 +128,7 @@ int64_t credit_pay(struct account *account, enum delay_cause cause, int64_t now)
         hold_cpu(account, cpu, now);
     }
     work_paused(&account->clock, now - start);
+    account->paused += now - start;
     report(account, DELAY_PAID, cause, paid, now);
     return now;
 }
@@ -149,6 +150,7 @@ int64_t credit_pay_asleep(struct account *account, int64_t now) {
         account->credit += now - before;
     }
     work_paused(&account->clock, now - start);
+    account->paused += now - start;
     report(account, DELAY_PAID, CAUSE_OUTSIDE, now - start, now);
     return now;
 }

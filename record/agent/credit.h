@@ -15,6 +15,7 @@ struct account {
     int64_t
         promise; /* what it expects to earn before it next meets another thread; the top credit includes it */
     int64_t no_pause_until; /* while a short alarm is set, and the wait that it is meant for has not begun */
+    int64_t paused;         /* in all */
     int ring;
     int32_t tid;
     struct work_clock clock;

@@ -1,7 +1,10 @@
 /* The other side of cork.h. */
 #include "record/agent/attach.h"
+#include "record/agent/heap/totals.h"
+#include "record/agent/label.h"
 #include "record/agent/real.h"
 #include "record/agent/ring.h"
+#include "record/agent/scopes.h"
 #include "record/agent/sync.h"
 #include "record/agent/visit.h"
 #include "share/include/cork.h"
@@ -33,32 +36,70 @@ static void switch_recording(bool on) {
     if (!thread) return;
     int64_t now = host_now();
     if (atomic_exchange(&shm->paused, !on) == on)
-        ring_send(thread->account.ring,
-                  &(struct shm_event){
-                      .type = SHM_SWITCH, .size = sizeof(struct shm_event), .kind = on, .time = now});
+        ring_send_always(thread->account.ring,
+                         &(struct shm_event){
+                             .type = SHM_SWITCH, .size = sizeof(struct shm_event), .kind = on, .time = now});
     if (!on) STORE(shm->plan.speedup_pct, 0);
     thread_leave(thread);
 }
 
-EXPORT void cork_mark_v1(int kind, const void *subject, uint64_t value);
+static void send_instant(const char *name) {
+    struct thread *thread = thread_enter();
+    if (!thread) return;
+    /* A range may start or end here, so this thread's scopes must fall on the right side. */
+    scope_stack_send(&thread->scopes, host_now());
+    thread->scratch.event = (struct shm_event){.type = SHM_INSTANT, .time = host_now()};
+    label_event(&thread->scratch, name);
+    if (!ring_send(thread->account.ring, &thread->scratch.event)) count_lost(LOST_INSTANTS, 1);
+    thread_leave(thread);
+}
 
-void cork_mark_v1(int kind, const void *subject, uint64_t value) {
-    if (this_thread ? host_is_closed() : !attach()) return;
+__attribute__((noinline)) static bool take_thread_on(void) {
+    if (!attach()) return false;
     if (!this_thread) attach_stranger();
-    if (this_thread && this_thread->described_wait.thread && kind != CORK_WAIT_END_ && kind != CORK_WAKE_)
+    return true;
+}
+
+__attribute__((noinline)) static void take_mark(const struct wrapper_frame *caller, int kind, void *subject,
+                                                int64_t value) {
+    if (this_thread && this_thread->described_wait.thread && kind <= CORK_RECORD_STOP_ &&
+        kind != CORK_WAIT_END_ && kind != CORK_WAKE_)
         abandon_described_wait(this_thread);
-    uintptr_t site = CALLER->return_address;
+    uintptr_t site = caller->return_address;
+    const char *name = subject ? subject : "";
     switch (kind) {
-    case CORK_PROGRESS_: visit(site, subject, MARK_PROGRESS, 0, (int64_t)value); break;
-    case CORK_BEGIN_: visit(site, subject, MARK_BEGIN, 0, 1); break;
-    case CORK_END_: visit(site, subject, MARK_END, 0, 1); break;
-    case CORK_BEGIN_ID_: visit(site, subject, MARK_BEGIN, VISIT_HAS_ID, (int64_t)value); break;
-    case CORK_END_ID_: visit(site, subject, MARK_END, VISIT_HAS_ID, (int64_t)value); break;
-    case CORK_WAIT_BEGIN_: begin_described_wait(CALLER); break;
-    case CORK_WAIT_END_: end_described_wait(CALLER, subject); break;
-    case CORK_WAKE_: sync_wake(CALLER, stamp_at(subject)); break;
+    case CORK_PROGRESS_: visit(site, name, MARK_PROGRESS, 0, value); break;
+    case CORK_BEGIN_: visit(site, name, MARK_BEGIN, 0, 1); break;
+    case CORK_END_: visit(site, name, MARK_END, 0, 1); break;
+    case CORK_BEGIN_ID_: visit(site, name, MARK_BEGIN, VISIT_HAS_ID, value); break;
+    case CORK_END_ID_: visit(site, name, MARK_END, VISIT_HAS_ID, value); break;
+    case CORK_WAIT_BEGIN_: begin_described_wait(caller); break;
+    case CORK_WAIT_END_: end_described_wait(caller, subject); break;
+    case CORK_WAKE_: sync_wake(caller, stamp_at(subject)); break;
     case CORK_RECORD_START_: switch_recording(true); break;
     case CORK_RECORD_STOP_: switch_recording(false); break;
+    case CORK_SCOPE_LEAVE_: scopes_leave(name); break;
+    case CORK_ASYNC_BEGIN_: scopes_begin_async(subject); break;
+    case CORK_ASYNC_RESUME_: scopes_resume(subject); break;
+    case CORK_ASYNC_SUSPEND_: scopes_suspend(subject); break;
+    case CORK_ASYNC_END_: scopes_end_async(subject); break;
+    case CORK_ON_SCOPE_END_: scopes_listen(subject); break;
+    case CORK_EVENT_: send_instant(name); break;
+    case CORK_HEAP_SNAPSHOT_:
+        if (heap_snapshot) heap_snapshot(name);
+        break;
     default: break; /* from a newer header */
     }
+}
+
+EXPORT uint64_t cork_mark_v1(int kind, void *subject, uint64_t value);
+
+uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
+    if (!this_thread && !take_thread_on()) return 0;
+    if (kind == CORK_SCOPE_ENTER_) return scopes_enter(subject ? subject : "", value);
+    if (kind == CORK_SCOPE_CLOSE_)
+        scopes_close(value);
+    else if (!host_is_closed())
+        take_mark(CALLER, kind, subject, (int64_t)value);
+    return 0;
 }

@@ -38,17 +38,17 @@ static void copy_in(int number, const void *bytes, size_t size) {
     STORE(ring->written, written + size);
 }
 
-bool ring_send(int number, const struct shm_event *event) {
-    bool is_always_sent = event->type <= SHM_THREAD_END || event->type == SHM_SWITCH;
-    /* A visit has asked already, and must not be lost between one that it may repeat and one that repeats it.
-     */
-    if (!is_always_sent && event->type != SHM_VISIT && LOAD(shm->paused)) return true;
-    unsigned kept = is_always_sent && event->type != SHM_THREAD_NAME ? 0
-                    : event->type == SHM_SAMPLE                      ? RESERVED_BYTES
-                                                                     : SAMPLE_BYTES;
+bool ring_send_always(int number, const struct shm_event *event) {
+    bool is_vital =
+        event->type == SHM_THREAD_START || event->type == SHM_THREAD_END || event->type == SHM_SWITCH;
+    unsigned kept = is_vital ? 0 : event->type == SHM_SAMPLE ? RESERVED_BYTES : SAMPLE_BYTES;
     if (room(&shm->rings[number]) < event->size + kept) return false;
     copy_in(number, event, event->size);
     return true;
+}
+
+bool ring_send(int number, const struct shm_event *event) {
+    return LOAD(shm->paused) || ring_send_always(number, event);
 }
 
 bool ring_send_repeat(int number, int64_t since_last) {

@@ -55,6 +55,7 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
     /* Inside a wait, whether the debt is owed at all is known only when the call returns. */
     bool waiting = thread->account.clock.waiting;
     if (!waiting) sync_forgive_unseen(thread, now);
+    scope_stack_tick(&thread->scopes, now);
     if (!in_kernel) weight += thread->timers.sample_cost;
     if (!waiting || !thread->spin.declared)
         segment_sample(&thread->segments, &thread->account, weight, in_target, now);

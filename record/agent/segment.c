@@ -92,9 +92,30 @@ static void begin(struct segments *segments, const struct account *account, uint
     segments->start_work = work;
     segments->credited_time = 0;
     segments->samples = (struct sample_tally){0};
+    segments->is_exact = LOAD(shm->plan.scope) != 0;
+    segments->scope_time = 0;
+    segments->crossed_at = work;
+}
+
+/* The open segment's time in the target so far, with no help from its class. */
+static int64_t time_seen(const struct segments *segments, int64_t work) {
+    if (!segments->is_exact) return segments->samples.target_weight;
+    return segments->scope_time + (segments->is_in_scope ? most(work - segments->crossed_at, 0) : 0);
+}
+
+void segment_cross_scope(struct segments *segments, struct account *account, bool is_inside, int64_t now) {
+    int64_t work = work_done(&account->clock, now);
+    if (segments->experiment != LOAD(shm->plan.experiment)) {
+        account->promise = 0;
+        begin(segments, account, segments->site, work);
+    }
+    segments->scope_time = time_seen(segments, work);
+    segments->crossed_at = work;
+    segments->is_in_scope = is_inside;
 }
 
 void segment_start(struct segments *segments, struct account *account, uintptr_t site) {
+    segments->is_in_scope = false;
     begin(segments, account, site, account->clock.work);
 }
 
@@ -129,10 +150,9 @@ void segment_sample(struct segments *segments, struct account *account, int64_t 
 
     const struct segment_opening *opening = opening_of(segments);
     if (work - segments->start_work > longest || opening->length > longest || hides_meetings(opening))
-        credit_up_to(
-            segments, account,
-            with_stolen(segments, account, segments->samples.target_weight, segments->samples.weight),
-            CAUSE_SAMPLE, now);
+        credit_up_to(segments, account,
+                     with_stolen(segments, account, time_seen(segments, work), segments->samples.weight),
+                     CAUSE_SAMPLE, now);
 }
 
 void segment_turn(struct segments *segments, struct account *account, uintptr_t site, int64_t now) {
@@ -144,8 +164,8 @@ void segment_turn(struct segments *segments, struct account *account, uintptr_t 
         /* In a very long segment the correction would be for work done in other slices. */
         bool by_samples = hides_meetings(opening) ||
                           length > now - LOAD(shm->plan.slice_start) + LONG_PERIODS * settings.sample_period;
-        int64_t target_time =
-            by_samples ? segments->samples.target_weight : time_in_target(segments, site, length);
+        int64_t target_time = by_samples || segments->is_exact ? time_seen(segments, work)
+                                                               : time_in_target(segments, site, length);
         learn(opening, segments, length, most(target_time - segments->credited_time, 0));
         credit_up_to(segments, account, with_stolen(segments, account, target_time, length), CAUSE_SEGMENT,
                      now);

@@ -42,6 +42,10 @@ struct segments {
     int64_t credited_time;
     struct sample_tally samples;
 
+    /* When the target is a scope, its time is known exactly. */
+    bool is_exact, is_in_scope;
+    int64_t scope_time, crossed_at; /* up to the thread's work when it last went in or out */
+
     struct segment_class classes[SEGMENT_CLASSES];
     struct segment_opening openings[SEGMENT_OPENINGS];
 };
@@ -52,6 +56,9 @@ void segment_start(struct segments *segments, struct account *account, uintptr_t
 /* Counts a sample, and earns for it at once if its segment is too long to wait for. */
 void segment_sample(struct segments *segments, struct account *account, int64_t weight, bool in_target,
                     int64_t now);
+
+/* The thread has gone into the scope that is the target, or out of it. */
+void segment_cross_scope(struct segments *segments, struct account *account, bool is_inside, int64_t now);
 
 /* Ends the open segment at `site`, earns for it, and starts the next. */
 void segment_turn(struct segments *segments, struct account *account, uintptr_t site, int64_t now);

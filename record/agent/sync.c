@@ -21,6 +21,7 @@ void sync_forgive_unseen(struct thread *thread, int64_t now) {
 static int64_t arrive(struct thread *thread, uintptr_t site, bool ends_segment, enum delay_cause cause) {
     int64_t now = host_now();
     thread->meetings++;
+    scope_stack_tick(&thread->scopes, now);
     if (ends_segment && LOAD(shm->plan.experiment)) {
         sync_forgive_unseen(thread, now);
         segment_turn(&thread->segments, &thread->account, site, now);
@@ -135,6 +136,8 @@ static bool report(struct wait wait, int64_t duration, int32_t waker, int64_t no
     event->wait.duration = duration;
     event->wait.waker = waker;
     bool in_target = unwind(registers_of_caller(wait.caller), thread->stack, event);
+    scope_stack_tick(&thread->scopes, now);
+    in_target |= thread->scopes.is_in_target;
     thread_follow_name(thread);
     if (!ring_send(thread->account.ring, &event->event)) count_lost(LOST_WAITS, 1);
     return (in_target || LOAD(shm->plan.wait_kinds) & 1U << wait.kind) && thread_is_chosen(thread);

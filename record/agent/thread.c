@@ -43,6 +43,8 @@ struct thread *thread_reserve(int64_t credit) {
     memset(thread, 0, offsetof(struct thread, segments));
     thread->pid = pid;
     thread->account = (struct account){.credit = credit, .ring = ring};
+    thread->scopes = (struct scope_stack){
+        .account = &thread->account, .segments = &thread->segments, .tables = &thread->scope_tables};
     thread->timers.perf.number = thread->timers.timer = -1;
     STORE(threads[ring], thread);
     return thread;
@@ -76,7 +78,7 @@ static void report(struct thread *thread, enum shm_event_type type, enum shm_sam
     memcpy(thread->name, event.name, sizeof event.name);
     memcpy(event.program, program_invocation_short_name,
            strnlen(program_invocation_short_name, sizeof event.program - 1));
-    ring_send(thread->account.ring, &event.event);
+    ring_send_always(thread->account.ring, &event.event);
 }
 
 void thread_follow_name(struct thread *thread) {
@@ -155,6 +157,7 @@ void thread_end(void) {
     thread_stop_signals(thread);
     thread_stop_awaiting(thread);
     signal_stack_remove();
+    scope_stack_finish(&thread->scopes, host_now());
     /* A sample with no weight and no stack, so that the work of short threads is counted too. */
     thread->scratch.event = (struct shm_event){.size = offsetof(struct shm_stack_event, stack)};
     thread->scratch.sample.weight = 0;

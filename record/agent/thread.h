@@ -3,7 +3,8 @@
 #define RECORD_AGENT_THREAD_H
 
 #include "record/agent/breakpoints.h"
-#include "record/agent/segment.h"
+#include "record/agent/heap/streams.h"
+#include "record/agent/scope_stack.h"
 #include "record/agent/spin.h"
 #include "record/agent/timers.h"
 #include "record/agent/unwind.h"
@@ -45,6 +46,7 @@ struct thread {
     struct spin_watch spin;
     struct shm_value_event last_visit; /* that was sent */
     struct breakpoints breakpoints;
+    struct scope_stack scopes;
 
     int32_t pid;
     struct thread_launch launch;
@@ -54,6 +56,8 @@ struct thread {
     char name[SHM_NAME_BYTES];
     struct segments segments;
     struct shm_stack_event scratch; /* kept off the program's stack, which may be tiny */
+    struct scope_tables scope_tables;
+    struct heap_streams heap;
 };
 
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));

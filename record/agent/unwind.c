@@ -113,3 +113,10 @@ bool unwind(struct registers at, struct stack_range own, struct shm_stack_event 
     event->event.flags = (uint8_t)((event->event.flags & ~SAMPLE_STACK_CUT) | (whole ? 0 : SAMPLE_STACK_CUT));
     return is_in_target(event->stack, depth);
 }
+
+bool unwind_awaits_table(const struct shm_stack_event *event) {
+    size_t depth = shm_stack_depth(event);
+    if (!depth || !shm_address_module(event->stack[depth - 1])) return false;
+    const struct shm_chunk *chunk = chunk_of(event->stack[depth - 1]);
+    return !chunk || !LOAD(chunk->unwind);
+}

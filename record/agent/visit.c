@@ -1,26 +1,18 @@
 #include "record/agent/visit.h"
 
+#include "record/agent/label.h"
 #include "record/agent/ring.h"
 #include "record/agent/sync.h"
 
-#include <string.h>
-
 int visit_point_named(const char *name) {
-    uint64_t hash = 0;
-    size_t length = 0;
-    for (; name[length] && length < SHM_POINT_NAME_BYTES - 1; length++)
-        hash = (hash ^ (unsigned char)name[length]) * UINT64_C(0x100000001b3) + 1;
-    hash = scramble(hash) | 1;
-
+    uint64_t hash = label_hash(name);
     for (unsigned probe = 0; probe < SHM_POINTS; probe++) {
         unsigned index = ((hash >> 40) + probe) % SHM_POINTS;
         struct shm_point *point = &shm->points[index];
-        uint64_t held = LOAD(point->name_hash);
-        if (!held && atomic_compare_exchange_strong(&point->name_hash, &held, hash)) held = hash;
-        if (held != hash) continue;
+        if (!label_claims(&point->name_hash, hash)) continue;
         /* Everyone who finds it unnamed writes the same name, so nobody waits. */
         if (!LOAD(point->named)) {
-            memcpy(shm->point_names[index], name, length);
+            label_copy(shm->point_names[index], name);
             STORE(point->named, true);
         }
         return (int)index;
@@ -46,7 +38,7 @@ static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
     struct shm_value_event *last = &thread->last_visit;
     bool is_repeat = last->event.size && repeats(visit, last);
     bool sent = is_repeat ? ring_send_repeat(thread->account.ring, now - last->event.time)
-                          : ring_send(thread->account.ring, &visit->event);
+                          : ring_send_always(thread->account.ring, &visit->event);
     if (sent && is_repeat) last->event.time = now;
     if (sent && !is_repeat) *last = *visit;
     if (is_plain)
@@ -59,7 +51,7 @@ static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
 void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value) {
     int64_t count = flags & VISIT_HAS_ID ? 1 : value;
     if (count <= 0 || LOAD(shm->paused)) return;
-    int point = visit_point_named(name ? name : "");
+    int point = visit_point_named(name);
     if (point < 0) {
         count_lost(LOST_VISITS, count);
         return;

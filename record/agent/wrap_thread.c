@@ -2,6 +2,7 @@
 #include "record/agent/attach.h"
 #include "record/agent/mappings.h"
 #include "record/agent/real.h"
+#include "record/agent/scopes.h"
 #include "record/agent/signals.h"
 #include "record/agent/sync.h"
 
@@ -91,5 +92,6 @@ WRAP_JOIN(thrd_join, (thrd_t handle, int *result), handle, result)
 EXPORT int dlclose(void *library) {
     int failure = REAL(dlclose)(library);
     mappings_forget();
+    scopes_forget_literals();
     return failure;
 }

@@ -196,9 +196,10 @@ static uint32_t location_at(struct code_map *map, shm_address address) {
     return *location = module_location_at(mapped->module, offset, &until);
 }
 
-uint32_t code_map_stack(struct code_map *map, const shm_address *addresses, size_t depth) {
+uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *event) {
+    size_t depth = shm_stack_depth(event);
     uint32_t stack = 0;
-    while (depth) stack = catalog_add_stack(map->catalog, stack, location_at(map, addresses[--depth]));
+    while (depth) stack = catalog_add_stack(map->catalog, stack, location_at(map, event->stack[--depth]));
     return stack;
 }
 

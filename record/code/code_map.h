@@ -18,8 +18,8 @@ void code_map_open_listed(struct code_map *map);
 /* Compiles one unwind table that nobody has asked for yet. Returns false if none is worth it. */
 bool code_map_work_ahead(struct code_map *map);
 
-/* The catalog's stack for these addresses, which come innermost first. */
-uint32_t code_map_stack(struct code_map *map, const shm_address *addresses, size_t depth);
+/* The catalog's stack for an event's addresses. */
+uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *event);
 
 /* By the number that an agent listed it under. */
 struct module *code_map_module(struct code_map *map, uint32_t number);

@@ -1,0 +1,84 @@
+#include "record/agent/heap/blocks.h"
+
+#include "record/agent/heap/log.h"
+#include "record/agent/heap/totals.h"
+#include "record/agent/ring.h"
+
+#include <errno.h>
+
+#define TABLE_POLL (200 * MICROSECOND)
+enum { BUCKET_BITS = 16, BUCKET_SLOTS = 16, MOST_POLLS = 1000 };
+
+_Atomic uint16_t heap_samples_by_piece[HEAP_PIECES];
+static const void *_Atomic sampled[1 << BUCKET_BITS][BUCKET_SLOTS];
+static _Atomic int64_t live_samples;
+
+/* Replaces one slot of the block's bucket. */
+static bool exchange(const void *block, const void *from, const void *to) {
+    const void *_Atomic *bucket = sampled[scramble((uintptr_t)block) >> (64 - BUCKET_BITS)];
+    for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+        const void *held = from;
+        if (LOAD(bucket[slot]) != from || !atomic_compare_exchange_strong(&bucket[slot], &held, to)) continue;
+        atomic_fetch_add(heap_piece_of(block), to ? 1 : UINT16_MAX);
+        atomic_fetch_add(&live_samples, to ? 1 : -1);
+        return true;
+    }
+    return false;
+}
+
+/* A program may fill its heap before the recorder has seen its code. So for a short time in all, it waits. */
+static void take_whole_stack(struct thread *thread, const struct wrapper_frame *caller) {
+    static _Atomic int polls;
+    struct shm_stack_event *event = &thread->scratch;
+    event->event = (struct shm_event){.type = SHM_ALLOCATED};
+    event->heap.bytes = 0;
+    unwind(registers_of_caller(caller), thread->stack, event);
+    while (unwind_awaits_table(event) && LOAD(polls) < MOST_POLLS &&
+           heap_log_send(&event->event, &event->heap)) {
+        polls++;
+        host_sleep(TABLE_POLL);
+        thread->account.paused += host_now() - event->event.time;
+        unwind(registers_of_caller(caller), thread->stack, event);
+    }
+}
+
+static void send_sample(struct thread *thread, const struct wrapper_frame *caller, const void *block,
+                        size_t size, int64_t bytes) {
+    struct shm_stack_event *event = &thread->scratch;
+    take_whole_stack(thread, caller);
+    event->heap.address = (int64_t)(uintptr_t)block;
+    event->heap.size = (int64_t)size;
+    event->heap.bytes = bytes;
+    exchange(block, block, NULL); /* in case it was freed by a call that no wrapper sees */
+    if (exchange(block, NULL, block) && heap_log_send(&event->event, &event->heap)) return;
+    exchange(block, block, NULL);
+    count_lost(LOST_ALLOCATIONS, 1);
+}
+
+void heap_sample(const struct wrapper_frame *caller, struct heap_stream *stream, const void *block,
+                 size_t size) {
+    struct thread *thread = thread_enter();
+    if (!thread) {
+        *stream = (struct heap_stream){.stride = host_is_closed() ? INT64_MAX : 0,
+                                       .countdown = host_is_closed() ? INT64_MAX : 0};
+        return;
+    }
+    int saved = errno;
+    int64_t now = host_now(),
+            bytes = heap_streams_weigh(&thread->heap, stream, size, LOAD(live_samples), now);
+    if (block && bytes && !process_ignored && !LOAD(shm->paused)) {
+        send_sample(thread, caller, block, size, bytes);
+        heap_measure_if_due(thread, now);
+    }
+    errno = saved;
+    thread_leave(thread);
+}
+
+void heap_forget(const void *block) {
+    if (!block || !exchange(block, block, NULL) || host_is_closed()) return;
+    struct {
+        struct shm_event event;
+        struct shm_heap_news news;
+    } freed = {{.type = SHM_FREED, .size = sizeof freed}, {.address = (int64_t)(uintptr_t)block}};
+    if (!heap_log_send(&freed.event, &freed.news)) count_lost(LOST_ALLOCATIONS, 1);
+}

@@ -1,0 +1,87 @@
+#include "record/agent/heap/totals.h"
+
+#include "record/agent/heap/log.h"
+#include "record/agent/heap/resident.h"
+#include "record/agent/label.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+/* glibc's struct mallinfo2, which older headers lack. */
+struct glibc_totals {
+    size_t before[4], mapped, between[2], in_use, after[2];
+};
+
+static int (*ask_jemalloc)(const char *name, void *value, size_t *size, void *new_value, size_t new_size);
+static int (*ask_tcmalloc)(const char *name, size_t *value);
+static struct glibc_totals (*ask_glibc)(void);
+
+static _Atomic int64_t due_at, allocator_bytes;
+
+static size_t ask_allocator(void) {
+    size_t bytes = 0;
+    if (ask_jemalloc) {
+        ask_jemalloc("epoch", NULL, NULL, &(uint64_t){1}, sizeof(uint64_t));
+        ask_jemalloc("stats.allocated", &bytes, &(size_t){sizeof bytes}, NULL, 0);
+    } else if (ask_tcmalloc) {
+        ask_tcmalloc("generic.current_allocated_bytes", &bytes);
+    } else if (ask_glibc) {
+        struct glibc_totals totals = ask_glibc();
+        bytes = totals.mapped + totals.in_use;
+    }
+    return bytes;
+}
+
+static void send_totals(struct thread *thread, enum shm_event_type type, const char *name) {
+    struct shm_stack_event *event = &thread->scratch;
+    event->event = (struct shm_event){.type = (uint8_t)type};
+    event->heap.allocator_bytes = LOAD(allocator_bytes);
+    event->heap.resident_bytes = resident_bytes("/proc/self/statm");
+    label_event(event, name);
+    heap_log_send(&event->event, &event->heap);
+}
+
+/* glibc walks all its free blocks to answer, so a slow answer is asked for less often. */
+static void measure(int64_t now) {
+    enum { TIME_PER_COST = 200 };
+    int saved = errno;
+    STORE(due_at, now + settings.heap_interval);
+    STORE(allocator_bytes, (int64_t)ask_allocator());
+    STORE(due_at, now + most(settings.heap_interval / 4, TIME_PER_COST * (host_now() - now)));
+    errno = saved;
+}
+
+void heap_measure_if_due(struct thread *thread, int64_t now) {
+    if (now < LOAD(due_at)) return;
+    measure(now);
+    send_totals(thread, SHM_HEAP_MEASURED, "");
+}
+
+static void report(enum shm_event_type type, const char *name) {
+    struct thread *thread = process_ignored ? NULL : thread_enter();
+    if (!thread) return;
+    if (type == SHM_HEAP_SNAPSHOT) measure(host_now());
+    /* A process may end in a signal handler that has interrupted its allocator, and cannot ask it then. */
+    if (type == SHM_HEAP_ENDED) STORE(allocator_bytes, 0);
+    send_totals(thread, type, name);
+    thread_leave(thread);
+}
+
+void heap_begin(void) {
+    struct thread *thread = thread_enter();
+    if (!thread) return;
+    ask_jemalloc = dlsym(RTLD_DEFAULT, "mallctl");
+    ask_tcmalloc = dlsym(RTLD_DEFAULT, "MallocExtension_GetNumericProperty");
+    ask_glibc = dlsym(RTLD_DEFAULT, "mallinfo2");
+    while (dlerror()) continue;
+    thread_leave(thread);
+    report(SHM_HEAP_BEGUN, "");
+}
+
+void heap_snapshot(const char *name) {
+    report(SHM_HEAP_SNAPSHOT, name);
+}
+
+void heap_end(void) {
+    report(SHM_HEAP_ENDED, "exit");
+}

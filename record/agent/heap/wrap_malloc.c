@@ -1,0 +1,71 @@
+/* The malloc family. A call that is not sampled ends in a jump to the real one. */
+#include "record/agent/heap/blocks.h"
+#include "record/agent/real.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+WRAPS(malloc);
+WRAPS(calloc);
+WRAPS(realloc);
+WRAPS(valloc);
+WRAPS(pvalloc);
+WRAPS(memalign);
+WRAPS(aligned_alloc);
+WRAPS(posix_memalign);
+WRAPS(free);
+
+/* dlsym frees the last error's text, so free must be known before any block exists. Before glibc 2.34 dlsym
+ * also calls calloc, and copes with getting nothing. */
+__attribute__((cold)) static bool resolve_first(void) {
+    static _Thread_local volatile bool is_resolving;
+    if (is_resolving) return false;
+    is_resolving = true;
+    struct real_function *first[] = {&real_free, &real_realloc, &real_calloc, &real_malloc};
+    for (size_t i = 0; i < sizeof first / sizeof first[0]; i++) real_resolve(first[i]);
+    is_resolving = false;
+    return true;
+}
+
+/* The rare work is kept out of line, so that the usual call saves no registers. */
+#define WRAP_ALLOCATOR(name, bytes, before, parameters, ...)                                                 \
+    __attribute__((noinline)) static void *sample_##name(UNPACK parameters, struct heap_stream *stream) {    \
+        if (!real_malloc.address && !resolve_first()) return NULL;                                           \
+        void *made = REAL(name)(__VA_ARGS__);                                                                \
+        if (stream) heap_sample(CALLER, stream, made, bytes);                                                \
+        return made;                                                                                         \
+    }                                                                                                        \
+    EXPORT void *name parameters {                                                                           \
+        before;                                                                                              \
+        struct heap_stream *stream = heap_is_due(bytes);                                                     \
+        __typeof__(name) *real = atomic_load_explicit(&real_##name.address, memory_order_relaxed);           \
+        return real && !stream ? real(__VA_ARGS__) : sample_##name(__VA_ARGS__, stream);                     \
+    }
+#define UNPACK(...) __VA_ARGS__
+
+/* clang-format off */
+WRAP_ALLOCATOR(malloc, size, , (size_t size), size)
+WRAP_ALLOCATOR(calloc, count * size, , (size_t count, size_t size), count, size)
+WRAP_ALLOCATOR(realloc, size, heap_will_free(block), (void *block, size_t size), block, size)
+WRAP_ALLOCATOR(valloc, size, , (size_t size), size)
+WRAP_ALLOCATOR(pvalloc, size, , (size_t size), size)
+WRAP_ALLOCATOR(memalign, size, , (size_t alignment, size_t size), alignment, size)
+WRAP_ALLOCATOR(aligned_alloc, size, , (size_t alignment, size_t size), alignment, size)
+/* clang-format on */
+
+EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {
+    struct heap_stream *stream = heap_is_due(size);
+    int failure = REAL(posix_memalign)(block, alignment, size);
+    if (stream) heap_sample(CALLER, stream, failure ? NULL : *block, size);
+    return failure;
+}
+
+__attribute__((noinline)) static void free_slowly(void *block) {
+    heap_will_free(block);
+    REAL(free)(block);
+}
+
+EXPORT void free(void *block) {
+    __typeof__(free) *real = atomic_load_explicit(&real_free.address, memory_order_relaxed);
+    (real && !heap_may_be_sampled(block) ? real : free_slowly)(block);
+}

@@ -1,0 +1,31 @@
+/* Writes the agents' spans to the trace, with the scopes that they are of. */
+#ifndef RECORD_SCOPE_BOOK_H
+#define RECORD_SCOPE_BOOK_H
+
+#include "record/ring_thread.h"
+#include "record/scout.h"
+
+struct known_scope {
+    uint32_t id, parent; /* in the trace, 0 until it is seen; and by the agents' number */
+    uint32_t target;
+    bool recurses;
+    struct definition_state definition;
+};
+
+/* Zero it, and set the first three. */
+struct scope_book {
+    struct shm *shm;
+    struct journal *journal;
+    struct scout *scout;
+    VEC(struct known_scope) scopes; /* by the agents' number */
+    uint32_t count;
+};
+
+void scope_book_deinit(struct scope_book *book);
+void scope_book_add(struct scope_book *book, const struct ring_thread *thread,
+                    const struct shm_span_event *event);
+
+/* Takes the tallies that a ring's thread will never send, as its process has gone. */
+void scope_book_add_tallies(struct scope_book *book, struct ring_thread *thread, size_t ring, int64_t now);
+
+#endif
