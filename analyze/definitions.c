@@ -11,6 +11,7 @@ void definitions_deinit(struct definitions *definitions) {
     vec_deinit(&definitions->values);
     vec_deinit(&definitions->functions);
     vec_deinit(&definitions->locations);
+    vec_deinit(&definitions->scopes);
     memset(definitions->recent_stacks, 0, sizeof definitions->recent_stacks);
     memset(definitions->wait_stacks, 0, sizeof definitions->wait_stacks);
 }
@@ -71,7 +72,7 @@ static uint32_t resolve_call_frame(struct definitions *definitions, const struct
                                .host = named.function,
                                .in_scope = location->in_scope != 0};
     frame.first_line = frame.path == named.path ? named.line : 0;
-    if (inlined_into) {
+    if (inlined_into && definitions->locations.items[inlined_into - 1].frame.call_frame) {
         const struct call_frame *outer =
             call_tree_frame(&profile->calls, definitions->locations.items[inlined_into - 1].frame.call_frame);
         frame.host = outer->host;
@@ -112,6 +113,27 @@ static void add_source(struct definitions *definitions, const struct trace_sourc
                            source->lines.items[i]);
 }
 
+static void define_scope(struct definitions *definitions, const struct trace_scope *scope) {
+    struct profile *profile = definitions->profile;
+    struct scope_path path = {definitions_scope(definitions, scope->parent).path,
+                              profile_text(profile, scope->name)};
+    bool recurses = false;
+    int depth = 1;
+    for (uint32_t outer = path.parent; outer;
+         outer = scope_tree_path(&profile->scopes, outer).parent, depth++)
+        recurses |= scope_tree_path(&profile->scopes, outer).name == path.name;
+    if (!budget_spend(2 * (uint64_t)depth) || depth > DEEPEST_SCOPE) return;
+
+    AUTO_FREE char *name = must_format(SCOPE_PREFIX "%s", scope->name);
+    uint32_t target = profile_target(profile, TARGET_SCOPE, name);
+    profile->targets.items[target].in_scope = true;
+    vec_push(&definitions->scopes,
+             (struct defined_scope){
+                 intern(&profile->scopes.paths, &path, sizeof path),
+                 recurses ? 0 : stacks_push(definitions->stacks, 0, (struct stack_frame){.line = target})});
+    define(definitions, TRACE_SCOPE, scope->id, (uint32_t)definitions->scopes.count - 1);
+}
+
 static bool is_lost(const struct definitions *definitions, enum trace_type type, int64_t id) {
     int64_t key[] = {type, id};
     return id && !intern_find(&definitions->keys, key, sizeof key);
@@ -128,6 +150,7 @@ static bool rests_on_lost(const struct definitions *definitions, const struct tr
     case TRACE_STACK:
         return is_lost(definitions, TRACE_STACK, record->stack.caller) ||
                is_lost(definitions, TRACE_LOCATION, record->stack.location);
+    case TRACE_SCOPE: return is_lost(definitions, TRACE_SCOPE, record->scope.parent);
     default: return false;
     }
 }
@@ -140,6 +163,8 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
     case TRACE_SOURCE: add_source(definitions, &record->source); break;
     case TRACE_THREAD:
         if (record->thread.ignored) define(definitions, type, record->thread.id, true);
+        scope_tree_name_thread(&profile->scopes, record->thread.tid,
+                               profile_text(profile, record->thread.name));
         break;
     case TRACE_FILE:
         define(definitions, type, record->file.id, profile_text(profile, record->file.path));
@@ -160,6 +185,9 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
             define(definitions, type, record->stack.id,
                    push_frames(definitions, definitions_find(definitions, type, record->stack.caller),
                                definitions_find(definitions, TRACE_LOCATION, record->stack.location), 0));
+        break;
+    case TRACE_SCOPE:
+        if (!definitions_find(definitions, type, record->scope.id)) define_scope(definitions, &record->scope);
         break;
     case TRACE_TARGET:
         if ((uint64_t)record->target.kind < TARGET_KINDS)

@@ -16,6 +16,11 @@ struct defined_location {
     uint32_t inlined_into;
 };
 
+struct defined_scope {
+    uint32_t path;
+    uint32_t stack; /* whose owner is its target; 0 if it recurses, as its time is then counted already */
+};
+
 /* Zero it, and set the first two. */
 struct definitions {
     struct profile *profile;
@@ -24,6 +29,7 @@ struct definitions {
     VEC(uint32_t) values;
     VEC(struct defined_function) functions; /* 0 is none */
     VEC(struct defined_location) locations;
+    VEC(struct defined_scope) scopes; /* 0 is none */
     uint32_t wait_stacks[WAIT_KINDS];
     struct recent_stack {
         int64_t id;
@@ -47,6 +53,10 @@ static inline uint32_t definitions_stack(struct definitions *definitions, int64_
     if (id && (recent->id != id || !recent->stack))
         *recent = (struct recent_stack){id, definitions_find(definitions, TRACE_STACK, id)};
     return id ? recent->stack : 0;
+}
+
+static inline struct defined_scope definitions_scope(struct definitions *definitions, int64_t id) {
+    return *vec_at(&definitions->scopes, definitions_find(definitions, TRACE_SCOPE, id));
 }
 
 /* A stack whose owner is that kind of wait. */

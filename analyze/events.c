@@ -1,5 +1,7 @@
 #include "analyze/events.h"
 
+#include "formats/trace/schema.h"
+
 void measurers_init(struct measurers *measurers, struct profile *profile, struct history *history) {
     *measurers = (struct measurers){.profile = profile,
                                     .history = history,
@@ -153,6 +155,55 @@ static void take_delay(struct measurers *measurers, const struct trace_delay *de
     if (delay->cause == CAUSE_PAUSE_LIMIT) timeline_spoil(&measurers->timeline, delay->time);
 }
 
+static void take_span(struct measurers *measurers, const struct trace_span *span) {
+    struct defined_scope scope = definitions_scope(&measurers->definitions, span->scope);
+    struct trace_span part = *span;
+    if (!scope.path || (measurers->is_clipped && !clip(measurers, &part.time, &part.duration))) return;
+    if (measurers->history) history_span(measurers->history, span, scope.path);
+    if (!is_ignored(measurers, span->thread))
+        timeline_spend(&measurers->timeline, scope.stack, part.time, part.duration);
+    struct trace_span counted = *span;
+    if (part.time != span->time) counted.count = counted.unbalanced = 0;
+    scope_tree_add(&measurers->profile->scopes, scope.path, &counted,
+                   span->duration > 0 ? (double)part.duration / (double)span->duration : 0);
+}
+
+static int64_t end_to_end(const struct profile *profile, int64_t time) {
+    return MIN(profile->offset + MAX(time, 0), TRACE_MAX_MAGNITUDE);
+}
+
+/* What was allocated before the range is still held in it. */
+static void take_allocation(struct measurers *measurers, const struct trace_allocation *allocation) {
+    struct profile *profile = measurers->profile;
+    if (allocation->size <= 0 || (profile->range.to && allocation->time >= profile->range.to)) return;
+    uint32_t call = call_of(measurers, allocation->stack);
+    vec_push(&profile->heap.pending,
+             (struct heap_change){end_to_end(profile, allocation->time), allocation->size, allocation->bytes,
+                                  call, profile_covers(profile, allocation->time),
+                                  .is_at_exit = allocation->flags & ALLOCATION_AT_EXIT});
+    if (measurers->history) history_allocation(measurers->history, allocation, call);
+}
+
+void measurers_take_snapshot(struct measurers *measurers, const struct trace_snapshot *snapshot) {
+    struct profile *profile = measurers->profile;
+    struct heap_snapshot taken = {.time = end_to_end(profile, snapshot->time),
+                                  .name = profile_text(profile, snapshot->name),
+                                  .allocator_bytes = (double)MAX(snapshot->allocator_bytes, 0),
+                                  .resident_bytes = (double)MAX(snapshot->resident_bytes, 0)};
+    if (profile_covers(profile, snapshot->time))
+        vec_push(&profile->heap.pending, (struct heap_change){.time = taken.time, .snapshot = taken});
+}
+
+/* One that ends the range is shown too. */
+void measurers_take_instant(struct measurers *measurers, const struct trace_instant *instant) {
+    struct profile *profile = measurers->profile;
+    if (!profile_covers(profile, instant->time) && instant->time != profile->range.to) return;
+    if (measurers->history) history_instant(measurers->history, instant);
+    if (profile->instants.count < MAX_INSTANTS)
+        vec_push(&profile->instants, (struct profile_instant){end_to_end(profile, instant->time),
+                                                              profile_text(profile, instant->name)});
+}
+
 #define TAKE_EACH(TYPE, name)                                                                                \
     case TRACE_##TYPE:                                                                                       \
         for (size_t i = 0; i < events.count && budget_has_memory(); i++)                                     \
@@ -170,10 +221,15 @@ void measurers_advance(struct measurers *measurers, int64_t watermark) {
     measurers->last_thread = measurers->last_is_ignored = 0;
     requests_advance(&measurers->requests, &measurers->timeline, watermark);
     wakers_advance(&measurers->wakers, watermark);
+    heap_advance(&measurers->profile->heap, end_to_end(measurers->profile, watermark));
     timeline_advance(&measurers->timeline, watermark);
 }
 
 void measurers_finish(struct measurers *measurers) {
+    struct profile *profile = measurers->profile;
+    int64_t end = end_to_end(profile, MIN(measurers->timeline.latest_time, profile->range.to ?: INT64_MAX));
+    heap_end_trace(&profile->heap, end);
+    profile->offset = MAX(end - profile->range.from, profile->offset);
     requests_advance(&measurers->requests, &measurers->timeline, INT64_MAX);
     wakers_advance(&measurers->wakers, INT64_MAX);
     timeline_finish(&measurers->timeline);

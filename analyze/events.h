@@ -28,6 +28,9 @@ struct measurers {
 void measurers_init(struct measurers *measurers, struct profile *profile, struct history *history);
 void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events);
 
+void measurers_take_instant(struct measurers *measurers, const struct trace_instant *instant);
+void measurers_take_snapshot(struct measurers *measurers, const struct trace_snapshot *snapshot);
+
 /* No later event will be older than `watermark`. */
 void measurers_advance(struct measurers *measurers, int64_t watermark);
 

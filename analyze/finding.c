@@ -52,7 +52,7 @@ static double whole_run_factor(const struct finding *finding, const experiment_v
                            2 * fmax(share, overall) * MILLISECOND / elapsed);
     bool differs = fabs(share - overall) > fmax(3 * sqrt(variance), overall / 6);
     /* Even a target that fills its thread can save no more than all the time. */
-    return differs ? fmin(fmin(overall, fmax(share, 1)) / share, 2) : 1;
+    return differs && share > 0 ? fmin(fmin(overall, fmax(share, 1)) / share, 2) : 1;
 }
 
 static void add_percentiles(struct finding *finding, const struct profile *profile, struct measure measure,

@@ -15,6 +15,8 @@ void history_deinit(struct history *history) {
         vec_deinit(&point->unnamed_begins);
     }
     vec_deinit(&history->points);
+    vec_deinit(&history->allocations);
+    vec_deinit(&history->heap.sums);
     interner_deinit(&history->thread_ids);
 }
 
@@ -50,7 +52,7 @@ static struct history_thread *thread_of(struct history *history, int64_t id) {
 static void add_span(struct history *history, enum span_kind kind, struct span span) {
     span.start = place(history, span.start);
     span.end = place(history, span.end);
-    if (!span.thread || span.end <= span.start) return;
+    if (!span.thread || (span.end <= span.start && kind != SPAN_INSTANT)) return;
     history->threads.items[span.thread].is_active |= kind != SPAN_DELAY;
     spans_add(&history->spans[kind], span);
 }
@@ -98,15 +100,12 @@ void history_mark(struct history *history, const struct trace_record *record, ui
     }
 }
 
+static void add_to(struct history *history, struct series *series, int64_t time, double amount) {
+    series_add(series, place(history, time) - history->profile->range.from, amount, FINEST_STEP, MOST_STEPS);
+}
+
 static void add_to_series(struct history *history, struct measure measure, int64_t time, double amount) {
-    struct series *series = &vec_at(&history->points, measure.point)->series[measure.metric];
-    int64_t age = place(history, time) - history->profile->range.from;
-    for (series->step = MAX(series->step, FINEST_STEP); age / series->step >= MOST_STEPS; series->step *= 2) {
-        double *sums = series->sums.items;
-        for (size_t i = 1; i < series->sums.count; i++) sums[i / 2] = sums[i] + (i % 2 ? sums[i / 2] : 0);
-        series->sums.count = (series->sums.count + 1) / 2;
-    }
-    *vec_at(&series->sums, (size_t)(age / series->step)) += amount;
+    add_to(history, &vec_at(&history->points, measure.point)->series[measure.metric], time, amount);
 }
 
 static void add_sample(struct history *history, int64_t id, struct history_sample sample) {
@@ -177,6 +176,31 @@ void history_visit(struct history *history, const struct trace_visit *visit, uin
                   visit->time, (double)(visit->mark == MARK_END ? -visit->count : visit->count));
 }
 
+/* A part of a call that goes on is left out, as the call's end covers it. */
+void history_span(struct history *history, const struct trace_span *span, uint32_t path) {
+    bool is_merged = !span->elapsed && span->count > 0;
+    add_span(history, SPAN_SCOPE,
+             (struct span){thread_number(history, span->thread), path,
+                           span->time - (is_merged ? span->duration : span->elapsed), span->time,
+                           .count = is_merged ? (double)span->count : 1});
+}
+
+void history_instant(struct history *history, const struct trace_instant *instant) {
+    add_span(history, SPAN_INSTANT,
+             (struct span){thread_number(history, instant->thread),
+                           profile_text(history->profile, instant->name), instant->time,
+                           .end = instant->time});
+}
+
+void history_allocation(struct history *history, const struct trace_allocation *allocation, uint32_t call) {
+    add_to(history, &history->heap, allocation->time, (double)allocation->bytes);
+    if (allocation->flags & ALLOCATION_AT_EXIT || ++history->sample_count > MOST_HISTORY_SAMPLES) return;
+    thread_of(history, allocation->thread)->is_active |= allocation->thread != 0;
+    vec_push(&history->allocations, (struct history_allocation){
+                                        place(history, allocation->time), allocation->block,
+                                        allocation->bytes, thread_number(history, allocation->thread), call});
+}
+
 void history_request(struct history *history, const struct request_mark *begin,
                      const struct request_mark *end) {
     add_span(history, SPAN_REQUEST,
@@ -202,7 +226,13 @@ static int by_time(const void *left, const void *right) {
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->call, b->call);
 }
 
+static int by_allocation_time(const void *left, const void *right) {
+    const struct history_allocation *a = left, *b = right;
+    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(b->bytes, a->bytes);
+}
+
 void history_finish(struct history *history) {
+    vec_sort(&history->allocations, by_allocation_time);
     vec_each (thread, &history->threads) vec_sort(&thread->samples, by_time);
     for (int kind = 0; kind < SPAN_KINDS; kind++) spans_finish(&history->spans[kind]);
 }

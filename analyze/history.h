@@ -36,13 +36,14 @@ enum span_kind {
     SPAN_DELAY,      /* 0, and the cause */
     SPAN_WAIT,       /* the kind, and the waker */
     SPAN_REQUEST,    /* the point, and whether it has an id */
+    SPAN_SCOPE,      /* the path, and 0 */
+    SPAN_INSTANT,    /* the name, and 0 */
     SPAN_KINDS
 };
 
-/* Sums over equal steps of time, from the history's start. */
-struct series {
-    int64_t step;
-    VEC(double) sums;
+struct history_allocation {
+    int64_t time, block, bytes;
+    uint32_t thread, call;
 };
 
 struct request_mark {
@@ -65,6 +66,8 @@ struct history {
     VEC(struct history_thread) threads; /* 0 is no thread */
     struct spans spans[SPAN_KINDS];
     VEC(struct history_point) points;
+    VEC(struct history_allocation) allocations; /* and frees; they count as samples */
+    struct series heap;  /* changes to its size. Every series is from the start of the range. */
     size_t sample_count; /* past the limit, they are only counted */
     int64_t end;
 
@@ -85,6 +88,9 @@ void history_sample(struct history *history, const struct trace_sample *sample, 
 void history_wait(struct history *history, const struct trace_wait *wait, uint32_t call);
 void history_delay(struct history *history, const struct trace_delay *delay);
 void history_visit(struct history *history, const struct trace_visit *visit, uint32_t point);
+void history_span(struct history *history, const struct trace_span *span, uint32_t path);
+void history_instant(struct history *history, const struct trace_instant *instant);
+void history_allocation(struct history *history, const struct trace_allocation *allocation, uint32_t call);
 
 /* These take requests in order of time: one that ids have paired, or a mark that has none. */
 void history_request(struct history *history, const struct request_mark *begin,

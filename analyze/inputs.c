@@ -2,6 +2,7 @@
 
 #include "analyze/coz_import.h"
 #include "analyze/progress_bar.h"
+#include "analyze/range.h"
 #include "analyze/redact.h"
 #include "analyze/replay.h"
 #include "formats/base/text.h"
@@ -84,19 +85,27 @@ static bool read_coz(struct inputs *inputs, struct unzip *bytes, const char *nam
     return true;
 }
 
+static bool read_either(struct inputs *inputs, FILE *stream, const char *name, struct error *error) {
+    progress_bar_init(&inputs->bar, stream, !inputs->options->dump || !isatty(STDOUT_FILENO));
+    struct trace_reader *reader = trace_reader_create(stream);
+    bool read = coz_is_next(trace_reader_bytes(reader))
+                    ? read_coz(inputs, trace_reader_bytes(reader), name, error)
+                    : read_trace(inputs, reader, name, error);
+    trace_reader_destroy(reader);
+    return read;
+}
+
 static bool read_stream(struct inputs *inputs, FILE *stream, const char *name, struct error *error) {
     const struct options *options = inputs->options;
     for (enum file_kind kind = 0; kind < FILE_KINDS; kind++)
         if (options->files[kind] && output_is_stream(options->files[kind], stream))
             return fail(error, "--%s would replace %s itself; name another file", options_name_of(kind),
                         name);
-    progress_bar_init(&inputs->bar, stream, !options->dump || !isatty(STDOUT_FILENO));
-    struct trace_reader *reader = trace_reader_create(stream);
+    FILE *copy = NULL;
     struct error cause;
-    bool read = coz_is_next(trace_reader_bytes(reader))
-                    ? read_coz(inputs, trace_reader_bytes(reader), name, &cause)
-                    : read_trace(inputs, reader, name, &cause);
-    trace_reader_destroy(reader);
+    bool read = range_find(options, stream, &copy, &inputs->profile->range, &cause) &&
+                read_either(inputs, copy ? copy : stream, name, &cause);
+    if (copy) fclose(copy);
     if (!read) return fail(error, "%s %s", name, cause.message);
     return !inputs->profile->traces || !inputs->profile->coz_files ||
            fail(error,
@@ -106,8 +115,8 @@ static bool read_stream(struct inputs *inputs, FILE *stream, const char *name, s
 static bool read_all(struct inputs *inputs, const text_vec *paths, struct error *error) {
     const struct options *options = inputs->options;
     inputs->coz.profile = inputs->profile;
-    inputs->profile->range = (struct window){options->from, options->to};
-    if (options->from || options->to) inputs->needs_samples = options->from ? "from" : "to";
+    if (moment_is_set(options->to)) inputs->needs_samples = "to";
+    if (moment_is_set(options->from)) inputs->needs_samples = "from";
     bool worked = true;
     for (size_t i = 0; worked && i < paths->count; i++) {
         const char *path = paths->items[i];

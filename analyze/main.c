@@ -20,7 +20,8 @@ struct analysis {
 static bool analyse_earlier(const struct options *options, struct analysis *analysis, struct error *error) {
     struct error cause;
     if (!inputs_read_earlier(options, &analysis->profiles[BEFORE], error)) return false;
-    if (!report_init(&analysis->reports[BEFORE], &analysis->profiles[BEFORE], options->point, &cause))
+    if (!report_init(&analysis->reports[BEFORE], &analysis->profiles[BEFORE], options->point,
+                     (size_t)options->depth, &cause))
         return fail(error, "--compare: %s", cause.message);
     contrast_init(&analysis->contrast, &analysis->reports[BEFORE], &analysis->reports[AFTER]);
     return true;
@@ -42,7 +43,8 @@ static bool analyse_into(struct analysis *analysis, const struct options *option
     profile->keeps_calls = history || options->files[FILE_PPROF];
     analysis->history.profile = profile;
     if (!inputs_read(options, profile, history, error)) return false;
-    if (!report_init(&analysis->reports[AFTER], profile, options->point, error)) return false;
+    if (!report_init(&analysis->reports[AFTER], profile, options->point, (size_t)options->depth, error))
+        return false;
     if (options->earlier_traces.count && !analyse_earlier(options, analysis, error)) return false;
 
     struct results results = {&analysis->reports[AFTER],

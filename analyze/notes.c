@@ -234,6 +234,32 @@ static void explain_losses(struct report *report) {
              lost[LOST_THREADS]);
 }
 
+static void explain_breakdown(struct report *report) {
+    const struct profile *profile = report->profile;
+    const struct scope_row *worst = NULL;
+    double unbalanced = 0;
+    vec_each (row, &report->breakdown.merged_scopes) {
+        unbalanced += row->totals.unbalanced;
+        if (!worst || row->totals.unbalanced > worst->totals.unbalanced) worst = row;
+    }
+    if (worst && unbalanced)
+        NOTE(report,
+             "Scopes were unbalanced %.0f time%s, most often \"%s\". One that is never left ends with the "
+             "scope "
+             "round it, or its thread. Leave each on the thread that entered it.",
+             unbalanced, unbalanced == 1 ? "" : "s",
+             profile_text_of(profile, scope_tree_path(&profile->scopes, worst->path).name));
+    if (profile->lost[LOST_SCOPES])
+        NOTE(report,
+             "%.0f calls of scopes were not counted, as they were over %d deep, or had too many names.",
+             profile->lost[LOST_SCOPES], DEEPEST_SCOPE);
+    if (profile->lost[LOST_INSTANTS])
+        NOTE(report, "%.0f events came too fast to be kept. Use CORK_PROGRESS for what happens so often.",
+             profile->lost[LOST_INSTANTS]);
+    if (profile->lost[LOST_ALLOCATIONS] || (profile->has_gaps && report->breakdown.sites.count))
+        NOTE(report, "Some samples of the heap were lost, so its figures may be too low or too high.");
+}
+
 static void explain_omissions(struct report *report) {
     const struct profile *profile = report->profile;
     if (profile->has_gaps || profile->is_unfinished)
@@ -269,6 +295,7 @@ void notes_add(struct report *report) {
     vec_each (note, &profile->notes.keys) NOTE(report, "%s", note->bytes);
     vec_each (note, &profile->mismatches.keys) NOTE(report, "%s", note->bytes);
     explain_omissions(report);
+    explain_breakdown(report);
     if (profile->failed_signal)
         NOTE(report, "The command was killed by signal %" PRId64 "; this covers the run up to then.",
              profile->failed_signal);

@@ -11,6 +11,8 @@ enum {
     GNUPLOT,
     SERVE,
     ANNOTATE,
+    SCOPES,
+    HEAP,
     COMPARE,
     FAIL_ON_REGRESSION,
     DUMP,
@@ -19,6 +21,7 @@ enum {
     FROM,
     TO,
     LIMIT,
+    DEPTH,
     HELP,
     VERSION
 };
@@ -34,14 +37,17 @@ static const struct option_spec specs[] = {
     [GNUPLOT] = {"gnuplot", 0, "DIR", "write charts, and their gnuplot scripts"},
     [SERVE] = {"serve", 0, NULL, "open the page and the timeline in a browser"},
     [ANNOTATE] = {"annotate", 0, NULL, "print the source, with each line's time and gain"},
+    [SCOPES] = {"scopes", 0, NULL, "print the calls and time of every scope"},
+    [HEAP] = {"heap", 0, NULL, "print the heap by line and by call tree"},
     [COMPARE] = {"compare", 0, "BEFORE", "print what changed since this earlier trace"},
     [FAIL_ON_REGRESSION] = {"fail-on-regression", 0, "PCT", "exit 1 if it is surely this much slower"},
     [DUMP] = {"dump", 0, NULL, "print every event as a JSON line"},
     [CHECK] = {"check", 0, NULL, "only verify the trace; exit 1 if it is not whole"},
     [POINT] = {"point", 0, "NAME", "report on this point only"},
-    [FROM] = {"from", 0, "S", "leave out the first S seconds"},
-    [TO] = {"to", 0, "S", "leave out what follows the first S seconds"},
+    [FROM] = {"from", 0, "WHEN", "start after so many seconds, or at this event"},
+    [TO] = {"to", 0, "WHEN", "stop there, likewise"},
     [LIMIT] = {"limit", 0, "N", "show N targets for each point (a screenful)"},
+    [DEPTH] = {"depth", 0, "N", "show N levels of the trees of scopes and of the heap"},
     [HELP] = {"help", 'h', NULL, "show this help"},
     [VERSION] = {"version", 0, NULL, "show the version"},
 };
@@ -53,21 +59,30 @@ static bool accept_percent(const char *value, double *pct, struct error *error) 
            fail(error, "a percentage, such as 5");
 }
 
-static bool accept(void *context, size_t index, const char *value, struct error *error) {
+static bool accept_moment(const char *value, double earliest_s, struct moment *moment, struct error *error) {
     enum { LONGEST_S = 100000000 };
+    bool is_number = !value[strspn(value, "0123456789.-")];
+    *moment = (struct moment){.event = is_number ? NULL : value};
+    return !is_number || parse_quantity(value, IN_SECONDS, earliest_s, LONGEST_S, &moment->time, error);
+}
+
+static bool accept(void *context, size_t index, const char *value, struct error *error) {
     struct options *options = context;
     switch (index) {
     case CSV: options->csv = value; return true;
     case GNUPLOT: options->gnuplot = value; return true;
     case SERVE: options->serve = true; return true;
     case ANNOTATE: options->annotate = true; return true;
+    case SCOPES: options->scopes = true; return true;
+    case HEAP: options->heap = true; return true;
+    case DEPTH: return parse_integer(value, 1, 1000000, &options->depth, error);
     case COMPARE: vec_push(&options->earlier_traces, value); return true;
     case FAIL_ON_REGRESSION: return accept_percent(value, &options->allowed_regression_pct, error);
     case DUMP: options->dump = true; return true;
     case CHECK: options->check = true; return true;
     case POINT: options->point = value; return true;
-    case FROM: return parse_quantity(value, IN_SECONDS, 0, LONGEST_S, &options->from, error);
-    case TO: return parse_quantity(value, IN_SECONDS, 0.001, LONGEST_S, &options->to, error);
+    case FROM: return accept_moment(value, 0, &options->from, error);
+    case TO: return accept_moment(value, 0.001, &options->to, error);
     case LIMIT: return parse_integer(value, 1, 1000000, &options->limit, error);
     case HELP: options->help = true; return true;
     case VERSION: options->version = true; return true;
@@ -82,12 +97,13 @@ const char *options_name_of(enum file_kind kind) {
 }
 
 static bool check_outputs(struct options *options, struct error *error) {
-    const char *printer = options->dump       ? "dump"
-                          : options->annotate ? "annotate"
-                          : options->serve    ? "serve"
-                                              : NULL;
-    if (options->dump && options->annotate)
-        return fail(error, "--dump and --annotate cannot share standard output; leave one out");
+    const char *listing = options->annotate ? "annotate"
+                          : options->scopes ? "scopes"
+                          : options->heap   ? "heap"
+                                            : NULL;
+    const char *printer = options->dump ? "dump" : options->serve ? "serve" : listing;
+    if (options->dump && listing)
+        return fail(error, "--dump and --%s cannot share standard output; leave one out", listing);
     for (enum file_kind kind = 0; kind < FILE_KINDS; kind++) {
         const char *path = options->files[kind];
         bool is_printed = path && output_is_stream(path, stdout);
@@ -115,8 +131,12 @@ bool options_init(struct options *options, char **argv, struct error *error) {
     if (!options->traces.count) return fail(error, "no trace to analyse; run it as: " PROGRAM " trace.zst");
     if (!isnan(options->allowed_regression_pct) && !options->earlier_traces.count)
         return fail(error, "--fail-on-regression needs a trace to compare with; add --compare BEFORE");
-    if (options->to && options->to <= options->from) return fail(error, "--to must be later than --from");
-    if ((options->from || options->to) && options->files[FILE_REDACTED])
+    if ((options->from.event || options->to.event) &&
+        MAX(options->traces.count, options->earlier_traces.count) > 1)
+        return fail(error, "--from and --to find events in one trace; analyse these apart, or give seconds");
+    if (options->to.time && options->to.time <= options->from.time)
+        return fail(error, "--to must be later than --from");
+    if ((moment_is_set(options->from) || moment_is_set(options->to)) && options->files[FILE_REDACTED])
         return fail(error, "--redact copies the whole trace; leave --from and --to out");
     return check_outputs(options, error);
 }

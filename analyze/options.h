@@ -11,12 +11,22 @@
 /* The outputs that are one file each. */
 enum file_kind { FILE_HTML, FILE_FIREFOX, FILE_JSON, FILE_PPROF, FILE_COZ, FILE_REDACTED, FILE_KINDS };
 
+struct moment {
+    int64_t time;      /* or 0 */
+    const char *event; /* or NULL */
+};
+
+static inline bool moment_is_set(struct moment moment) {
+    return moment.time || moment.event;
+}
+
 struct options {
     text_vec traces, earlier_traces;
     const char *files[FILE_KINDS], *csv, *gnuplot, *point; /* or NULL */
-    int64_t limit, from, to;                               /* or 0 */
-    double allowed_regression_pct;                         /* or NAN */
-    bool dump, check, annotate, serve, help, version;
+    struct moment from, to;
+    int64_t limit, depth;          /* or 0 */
+    double allowed_regression_pct; /* or NAN */
+    bool dump, check, annotate, scopes, heap, serve, help, version;
     bool has_file_on_stdout;
 };
 

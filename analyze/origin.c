@@ -10,6 +10,10 @@ void origin_add_trace(struct profile *profile, const char *id) {
                        "One trace was given twice, so the intervals are too narrow. Give it once.");
     intern_text(&profile->trace_ids, id);
     if (!profile->traces++) profile->origin.interval = MILLISECOND;
+    scope_tree_begin_trace(&profile->scopes);
+    profile->heap.tree = &profile->calls;
+    profile->heap.start = profile->range.from;
+    profile->heap.keeps_holdings = profile->keeps_rows;
     profile->earlier_texts = interned_count(&profile->texts);
 }
 
@@ -28,6 +32,8 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
     for (size_t i = 0; i < settings->labels.count; i++)
         profile_remark(&profile->labels, settings->labels.items[i]);
     struct profile_origin *origin = &profile->origin;
+    profile->keeps_calls |= settings->heap_interval != 0;
+    if (settings->counter_hz > 0) profile->scopes.cycles_per_ns = (double)settings->counter_hz / SECOND;
     origin->has_experiments |= settings->experiments != 0;
     const char *program = settings->command.count ? path_base_name(settings->command.items[0]) : "";
     if (!origin->command) origin->program = profile_text(profile, program);

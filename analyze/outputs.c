@@ -4,6 +4,7 @@
 #include "analyze/render/annotation.h"
 #include "analyze/render/changes.h"
 #include "analyze/render/charts.h"
+#include "analyze/render/outline.h"
 #include "analyze/render/tables.h"
 #include "analyze/server.h"
 #include "formats/base/output_file.h"
@@ -43,8 +44,16 @@ static bool print(const struct options *options, const struct results *results, 
     if (is_free && results->contrast) changes_print(stdout, results->contrast, style);
     if (is_free && results->contrast && options->annotate) putchar('\n');
     if (options->annotate) annotation_print(stdout, results->report, style);
-    if (is_free && !options->check && !results->contrast && !options->annotate)
+    if (options->scopes) outlines_print(stdout, outline_scopes(results->report, style.limit), style);
+    if (options->heap) outlines_print(stdout, outline_heap(results->report, style.limit), style);
+    bool is_usual = is_free && !options->check && !results->contrast && !options->annotate;
+    if (is_usual && !options->scopes && !options->heap) {
         advice_print(stdout, results->report, style);
+        outlines_print(stdout, outline_briefly(results->report), style);
+    } else if (is_usual) {
+        page_notes(&(struct page){.out = stdout, .style = style}, results->report->notes.items,
+                   results->report->notes.count);
+    }
     return !fflush(stdout) ||
            fail(error, "cannot write to standard output: %s; send it somewhere else", strerror(errno));
 }

@@ -12,6 +12,9 @@ void profile_deinit(struct profile *profile) {
     free(profile->origin.processor);
     free(profile->origin.kernel);
     call_tree_deinit(&profile->calls);
+    scope_tree_deinit(&profile->scopes);
+    heap_deinit(&profile->heap);
+    vec_deinit(&profile->instants);
     interner_deinit(&profile->labels);
     interner_deinit(&profile->notes);
     interner_deinit(&profile->texts);

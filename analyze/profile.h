@@ -2,11 +2,11 @@
 #ifndef ANALYZE_PROFILE_H
 #define ANALYZE_PROFILE_H
 
-#include "analyze/call_tree.h"
 #include "analyze/estimate/change.h"
 #include "analyze/estimate/effect.h"
 #include "analyze/estimate/percentiles.h"
-#include "formats/base/intern.h"
+#include "analyze/heap.h"
+#include "analyze/scope_tree.h"
 
 #define CPU_WORK_NAME "cpu-work"
 enum { CPU_WORK_POINT = 0 }; /* counts microseconds of the tree's CPU time */
@@ -79,6 +79,11 @@ struct profile_row {
     struct reading reading;
 };
 
+struct profile_instant {
+    int64_t time;
+    uint32_t name; /* a text */
+};
+
 /* What the first trace says about itself. */
 struct profile_origin {
     char *command, *sampler, *host, *processor, *kernel;
@@ -107,6 +112,10 @@ struct profile {
     VEC(struct profile_row) rows;
 
     struct call_tree calls;
+    struct scope_tree scopes;
+    struct heap heap;
+    VEC(struct profile_instant) instants; /* the first few */
+    int64_t offset; /* of this trace, for those two, as pooled ones are laid end to end */
 
     struct interner source_places; /* a path and a line */
     VEC(uint32_t) source_texts;
@@ -144,7 +153,7 @@ static inline bool profile_covers(const struct profile *profile, int64_t time) {
            (!profile->range.to || time < profile->range.to);
 }
 
-enum { MAX_POINTS = 16384, MAX_NAME_BYTES = 1024, MAX_REMARKS = 64 };
+enum { MAX_POINTS = 16384, MAX_NAME_BYTES = 1024, MAX_REMARKS = 64, MAX_INSTANTS = 1000 };
 
 /* Says that there are too many, in words that follow the input's name, and returns false. */
 bool profile_refuse_points(struct error *error);

@@ -111,6 +111,8 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
         if ((uint64_t)record->loss.what < LOST_KINDS)
             profile->lost[record->loss.what] += (double)record->loss.count;
         break;
+    case TRACE_INSTANT: measurers_take_instant(&replayer->measurers, &record->instant); break;
+    case TRACE_SNAPSHOT: measurers_take_snapshot(&replayer->measurers, &record->snapshot); break;
     case TRACE_END: replayer->ended = true; break;
     case TRACE_EXPERIMENT:
         return definitions_find(&replayer->measurers.definitions, TRACE_TARGET, record->experiment.target);

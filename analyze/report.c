@@ -166,7 +166,13 @@ static int by_prominence(const void *left, const void *right) {
     return a->visits != b->visits ? ORDER(b->visits, a->visits) : strcmp(a->name, b->name);
 }
 
-bool report_init(struct report *report, const struct profile *profile, const char *point,
+static bool refuse_cost(struct error *error) {
+    struct error cause;
+    budget_refuse(&cause);
+    return fail(error, "the trace %s", cause.message);
+}
+
+bool report_init(struct report *report, const struct profile *profile, const char *point, size_t depth,
                  struct error *error) {
     *report = (struct report){.profile = profile};
     vec_each (experiment, &profile->experiments) report->experiments += experiment->usable;
@@ -174,6 +180,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
     if (profile->range.from && profile->range.from >= profile->latest_time)
         return fail(error, "--from is past the end of the recording, at %.1f s; give an earlier time",
                     (double)profile->latest_time / SECOND);
+    if (!breakdown_init(&report->breakdown, profile, depth)) return refuse_cost(error);
     bool any_measured = false;
     for (uint32_t id = 1; id < profile->points.count; id++) {
         const double *marks = profile->points.items[id].marks;
@@ -185,11 +192,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
     if (point ? !strcmp(point, CPU_WORK_NAME) : !(profile->coz_files ? report->sections.count : any_measured))
         add_section(report, CPU_WORK_POINT, METRIC_THROUGHPUT);
     if (!report->sections.count) return refuse_point(profile, point ? point : "", error);
-    if (report->skipped_sections == report->sections.count) {
-        struct error cause;
-        budget_refuse(&cause);
-        return fail(error, "the trace %s", cause.message);
-    }
+    if (report->skipped_sections == report->sections.count) return refuse_cost(error);
     vec_sort(&report->sections, by_prominence);
     const struct section *first = report->sections.items;
     report->slowdown = first->is_measured && report->experiments && !profile->coz_files
@@ -203,6 +206,7 @@ bool report_init(struct report *report, const struct profile *profile, const cha
 void report_deinit(struct report *report) {
     vec_each (section, &report->sections) drop_findings(section);
     vec_deinit(&report->sections);
+    breakdown_deinit(&report->breakdown);
     vec_each (note, &report->notes) free(*note);
     vec_deinit(&report->notes);
 }

@@ -2,6 +2,7 @@
 #ifndef ANALYZE_REPORT_H
 #define ANALYZE_REPORT_H
 
+#include "analyze/breakdown.h"
 #include "analyze/finding.h"
 
 enum { HOT_PCT = 10 }; /* a share of time that an ordinary profiler would point to */
@@ -24,11 +25,13 @@ struct report {
     size_t experiments, skipped_sections;
     double slowdown;              /* how many times as long the run took for its experiments */
     VEC(struct section) sections; /* the best measured first */
-    VEC(char *) notes;            /* why a result is weak or missing, and what to do */
+    struct breakdown breakdown;
+    VEC(char *) notes; /* why a result is weak or missing, and what to do */
 };
 
-/* With `point`, only that point's sections. The profile must outlive the report. */
-bool report_init(struct report *report, const struct profile *profile, const char *point,
+/* With `point`, only that point's sections; with a `depth`, its trees go no deeper. The profile must outlive
+ * the report. */
+bool report_init(struct report *report, const struct profile *profile, const char *point, size_t depth,
                  struct error *error);
 void report_deinit(struct report *report);
 

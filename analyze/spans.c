@@ -44,7 +44,7 @@ static void thin_out(struct spans *spans) {
 }
 
 void spans_add(struct spans *spans, struct span span) {
-    span.count = 1;
+    span.count = MAX(span.count, 1);
     span.total = (double)(span.longest = span.end - span.start);
     if (spans->grain && merge(vec_last(&spans->all), &span, spans->grain)) return;
     vec_push(&spans->all, span);

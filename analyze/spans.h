@@ -21,7 +21,7 @@ struct spans {
     size_t kept;   /* by the last merging */
 };
 
-/* Takes `span` with the members up to `call` set. */
+/* Takes `span` with the members up to `call` set, and its count if it is merged already. */
 void spans_add(struct spans *spans, struct span span);
 
 /* Leaves them in order of thread and then time. There are MOST_SPANS at most, or one for each thread and

@@ -57,7 +57,7 @@ static const struct finding *false_hotspot(const struct section *section, size_t
 /* Returns how many it printed. Blocked time is the same for every point, so one section shows it. */
 static size_t print_other_kinds(struct page *page, const struct section *section, size_t first, size_t limit,
                                 bool with_blocked_time) {
-    size_t shown[TARGET_KINDS] = {0}, blocked = 0;
+    size_t shown[TARGET_KINDS] = {0}, blocked = 0, printed = 0;
     for (size_t i = first; i < section->findings.count; i++) {
         const struct finding *finding = &section->findings.items[i];
         enum target_kind kind = finding->target->kind;
@@ -68,12 +68,11 @@ static size_t print_other_kinds(struct page *page, const struct section *section
                 ? blocked == limit
                 : !is_news || kind == section->findings.items[0].target->kind || shown[kind] == limit)
             continue;
-        if (!blocked && !shown[TARGET_FUNCTION] && !shown[TARGET_WAIT])
-            page_row(page, BOLD, 0, must_copy("Functions and waits"));
+        if (!printed++) page_row(page, BOLD, 0, must_copy("Other targets"));
         (is_blocked_time ? print_blocked_time : print_brief)(page, finding);
         ++*(is_blocked_time ? &blocked : &shown[kind]);
     }
-    return blocked + shown[TARGET_FUNCTION] + shown[TARGET_WAIT];
+    return printed;
 }
 
 static void print_section(struct page *page, const struct section *section, size_t limit, bool is_first) {

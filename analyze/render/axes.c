@@ -1,5 +1,7 @@
 #include "analyze/render/axes.h"
 
+#include "analyze/render/wording.h"
+
 #include <math.h>
 
 enum { LONGEST_BAR_PCT = 50, FEWEST_COLUMNS = 30 };
@@ -73,4 +75,52 @@ latency_columns latency_view_columns(const struct latency_view *view, const stru
                                                    100 * count / histogram->count});
     }
     return columns;
+}
+
+static int by_peak(const void *left, const void *right) {
+    const struct heap_figures *a = ((const struct heap_row *)left)->figures,
+                              *b = ((const struct heap_row *)right)->figures;
+    return a->peak != b->peak ? ORDER(b->peak, a->peak) : ORDER(a, b);
+}
+
+/* A site's steps are never longer than the whole's, and divide them. */
+static void add_layer(struct heap_view *view, char *label, const struct series *changes, int64_t step,
+                      bool is_whole) {
+    size_t layer = view->layers++, at = 0;
+    view->labels[layer] = label;
+    double bytes = 0;
+    for (size_t i = 0; i < view->columns.count; i++) {
+        for (; at < changes->sums.count && (int64_t)at * changes->step < (int64_t)i * step; at++)
+            bytes += changes->sums.items[at];
+        double *tops = view->columns.items[i].tops_mb, under = layer ? tops[layer - 1] : 0;
+        tops[layer] = fmax(under, (is_whole ? 0 : under) + bytes / 1e6);
+        axis_cover(&view->mb, 1.05 * tops[layer]);
+    }
+}
+
+struct heap_view heap_view_of(const struct report *report) {
+    const struct heap *heap = &report->profile->heap;
+    const struct series *whole = &heap->whole.changes;
+    struct heap_view view = {.mb = {0, 1e-6}};
+    for (size_t i = 0; i <= whole->sums.count; i++)
+        vec_push(&view.columns,
+                 (struct heap_column){.seconds = (double)(heap->start + (int64_t)i * whole->step) / SECOND});
+    view.seconds = (struct axis){view.columns.items[0].seconds, vec_last(&view.columns)->seconds};
+
+    heap_rows sites = {0};
+    vec_each (site, &report->breakdown.sites) vec_push(&sites, *site);
+    vec_sort(&sites, by_peak);
+    vec_each (site, &sites)
+        if (view.layers < HEAP_LAYERS - 1 &&
+            (!view.layers || site->figures->peak >= heap->whole.figures.peak / 100))
+            add_layer(&view, wording_short_site(report->profile, site->frame), site->changes, whole->step,
+                      false);
+    if (view.layers < sites.count) add_layer(&view, must_copy("all the rest"), whole, whole->step, true);
+    vec_deinit(&sites);
+    return view;
+}
+
+void heap_view_deinit(struct heap_view *view) {
+    for (size_t i = 0; i < view->layers; i++) free(view->labels[i]);
+    vec_deinit(&view->columns);
 }

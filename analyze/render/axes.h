@@ -42,4 +42,22 @@ typedef VEC(struct latency_column) latency_columns;
 struct latency_view latency_view_of(const struct section *section, const struct finding *top);
 latency_columns latency_view_columns(const struct latency_view *view, const struct histogram *histogram);
 
+/* The heap over time, as layers: the largest sites, and then all the rest. */
+enum { HEAP_LAYERS = 7 };
+
+struct heap_column {
+    double seconds, tops_mb[HEAP_LAYERS]; /* each with the layers under it */
+};
+
+struct heap_view {
+    size_t layers;
+    char *labels[HEAP_LAYERS];
+    VEC(struct heap_column) columns;
+    struct axis seconds, mb;
+};
+
+/* For a report that has sites. */
+struct heap_view heap_view_of(const struct report *report);
+void heap_view_deinit(struct heap_view *view);
+
 #endif

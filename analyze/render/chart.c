@@ -30,8 +30,9 @@ void chart_begin(const struct chart *chart, int height, const char *title) {
     AUTO_FREE char *command = text_shortened(profile->origin.command ? profile->origin.command : "", 40);
     const char *remark = "any ranges are 95% intervals";
     if (chart->findings.count && *chart->findings.items[0]->caveat) remark = chart->findings.items[0]->caveat;
-    AUTO_FREE char *details = must_format("%s  ·  %.1f s, %zu experiments  ·  %s", command,
-                                          profile->elapsed / SECOND, chart->section->experiments, remark);
+    AUTO_FREE char *details = must_format("%s  ·  %.1f s", command, profile->elapsed / SECOND);
+    if (chart->section)
+        text_append(&details, ", %zu experiments  ·  %s", chart->section->experiments, remark);
     AUTO_FREE char *title_place =
         must_format("at screen 0.02, %f font large textcolor rgb '" CHART_INK "'", 1 - 24.0 / height);
     AUTO_FREE char *details_place =

@@ -18,6 +18,7 @@ struct chart {
 void chart_overview(const struct chart *chart);
 void chart_curves(const struct chart *chart);
 void chart_latency(const struct chart *chart); /* for a section whose requests have ids */
+void chart_heap(const struct chart *chart);    /* for a report that has sites, with no section */
 
 #define CHART_INK "#24292f"
 #define CHART_MUTED "#6e7781"

@@ -24,12 +24,7 @@ static void write_empty(const struct chart *chart) {
     gnuplot_end(chart->script);
 }
 
-static bool write_chart(const char *folder, struct chart *chart, const struct chart_kind *kind, size_t limit,
-                        struct error *error) {
-    AUTO_FREE char *script_name = must_format("%s.gp", chart->name);
-    struct output_file file;
-    if (!output_file_open(&file, folder, script_name, error)) return false;
-    chart->script = file.stream;
+static void choose_findings(struct chart *chart, const struct chart_kind *kind, size_t limit) {
     vec_each (finding, &chart->section->findings) {
         size_t experiments = finding->curve.experiments;
         bool wanted = experiments >= MAX(kind->fewest_experiments, chart->section->experiments > 0) &&
@@ -37,9 +32,22 @@ static bool write_chart(const char *folder, struct chart *chart, const struct ch
         if (wanted && chart->findings.count < MIN(limit ? limit : kind->usual_limit, MOST_TARGETS))
             vec_push(&chart->findings, finding);
     }
-    (chart->findings.count || kind->needs_ids ? kind->write : write_empty)(chart);
-    vec_deinit(&chart->findings);
-    return output_file_commit(&file, error);
+}
+
+/* Frees the chart's findings. */
+static bool draw(const char *folder, struct chart chart, void (*write)(const struct chart *chart),
+                 bool *drawn, struct error *error) {
+    AUTO_FREE char *script_name = must_format("%s.gp", chart.name);
+    struct output_file file;
+    bool is_open = output_file_open(&file, folder, script_name, error);
+    chart.script = file.stream;
+    if (is_open) write(&chart);
+    vec_deinit(&chart.findings);
+    if (!is_open || !output_file_commit(&file, error)) return false;
+    enum gnuplot_result result = gnuplot_run(folder, chart.name);
+    *drawn &= result == GNUPLOT_DREW;
+    return result != GNUPLOT_FAILED ||
+           fail(error, "gnuplot could not draw %s/%s; it must be version 5.2 or later", folder, script_name);
 }
 
 /* So that a chart of an earlier trace is not taken for one of this. */
@@ -62,15 +70,14 @@ bool charts_write(const char *folder, const struct report *report, size_t limit,
             AUTO_FREE char *name = i ? must_format("%s-%zu", kind->name, i + 1) : must_copy(kind->name);
             remove_chart(folder, name);
             if (!section || (i && !section->is_measured) || (kind->needs_ids && !has_ids)) continue;
-            if (!write_chart(folder, &(struct chart){.name = name, .report = report, .section = section},
-                             kind, limit, error))
+            struct chart chart = {.name = name, .report = report, .section = section};
+            choose_findings(&chart, kind, limit);
+            if (!draw(folder, chart, chart.findings.count || kind->needs_ids ? kind->write : write_empty,
+                      drawn, error))
                 return false;
-            enum gnuplot_result result = gnuplot_run(folder, name);
-            if (result == GNUPLOT_FAILED)
-                return fail(error, "gnuplot could not draw %s/%s.gp; it must be version 5.2 or later", folder,
-                            name);
-            *drawn &= result == GNUPLOT_DREW;
         }
     }
-    return true;
+    remove_chart(folder, "heap");
+    return !report->breakdown.sites.count ||
+           draw(folder, (struct chart){.name = "heap", .report = report}, chart_heap, drawn, error);
 }

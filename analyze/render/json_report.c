@@ -1,5 +1,6 @@
 /* The whole report as JSON. share/report.schema.json describes it. */
 #include "analyze/render/documents.h"
+#include "analyze/render/json_breakdown.h"
 #include "analyze/render/wording.h"
 #include "formats/json.h"
 
@@ -197,6 +198,7 @@ bool json_report_write(FILE *out, const struct results *results, struct error *e
     write_recording(&json, "recording", report);
     json_array (&json, "points", i, report->sections.count)
         write_section(&json, report->profile, &report->sections.items[i]);
+    json_write_breakdown(&json, report);
     json_array (&json, "notes", i, report->notes.count) json_text(&json, NULL, report->notes.items[i]);
     if (results->contrast)
         write_contrast(&json, results->contrast);

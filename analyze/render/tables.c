@@ -127,27 +127,97 @@ static void percentile_rows(struct csv_table *table, const struct report *report
     }
 }
 
+static void scope_rows_of(struct csv_table *table, const struct report *report) {
+    vec_each (row, &report->breakdown.scopes) {
+        AUTO_FREE char *thread = wording_thread(report->profile, row->thread);
+        AUTO_FREE char *path = scope_path_text(report->profile, row->path);
+        const struct scope_totals *totals = &row->totals;
+        csv_text(table, thread);
+        csv_text(table, path);
+        csv_number(table, totals->calls, 0);
+        csv_number(table, totals->total, 0);
+        csv_number(table, totals->self, 0);
+        csv_number(table, row->mean, 1);
+        csv_number(table, row->parent_pct, 2);
+        csv_number(table, totals->total_cycles, 0);
+        csv_number(table, totals->self_cycles, 0);
+        csv_number(table, totals->total_cycles / totals->calls, 1);
+        csv_number(table, totals->unbalanced, 0);
+        csv_end_row(table);
+    }
+}
+
+static void site_cells(struct csv_table *table, const struct profile *profile,
+                       const struct call_frame *frame) {
+    AUTO_FREE char *location = wording_site(profile, frame);
+    csv_text(table, location);
+    csv_text(table, profile_text_of(profile, frame->function));
+}
+
+static void site_rows(struct csv_table *table, const struct report *report) {
+    vec_each (row, &report->breakdown.sites) {
+        site_cells(table, report->profile, row->frame);
+        csv_number(table, row->figures->allocated, 0);
+        csv_number(table, row->figures->allocations, 0);
+        csv_number(table, fmax(row->figures->live, 0), 0);
+        csv_number(table, row->figures->peak, 0);
+        csv_number(table, heap_peak_error(row->figures), 0);
+        csv_end_row(table);
+    }
+}
+
+static void snapshot_rows(struct csv_table *table, const struct report *report) {
+    const struct heap *heap = &report->profile->heap;
+    vec_each (snapshot, &heap->snapshots) {
+        for (size_t i = 0; i < MAX(snapshot->holding_count, 1); i++) {
+            struct heap_holding holding = snapshot->holding_count
+                                              ? heap->holdings.items[snapshot->first_holding + i]
+                                              : (struct heap_holding){0};
+            csv_number(table, (double)(snapshot - heap->snapshots.items + 1), 0);
+            csv_number(table, (double)snapshot->time / SECOND, 6);
+            csv_text(table, profile_text_of(report->profile, snapshot->name));
+            site_cells(table, report->profile,
+                       holding.site ? &heap->sites.items[holding.site].frame : &(struct call_frame){0});
+            csv_number(table, holding.bytes, 0);
+            csv_number(table, holding.blocks, 0);
+            csv_number(table, snapshot->allocator_bytes ? snapshot->allocator_bytes : NAN, 0);
+            csv_number(table, snapshot->resident_bytes ? snapshot->resident_bytes : NAN, 0);
+            csv_end_row(table);
+        }
+    }
+}
+
+/* Each has one of the two functions. */
 static const struct {
     const char *name, *header;
-    void (*rows)(struct csv_table *table, const struct report *report, const struct section *section);
+    void (*section_rows)(struct csv_table *table, const struct report *report, const struct section *section);
+    void (*rows)(struct csv_table *table, const struct report *report);
 } tables[] = {
     {"targets.csv",
      "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,"
      "speedup_pct,gain_pct,gain_low_pct,gain_high_pct,knee_pct,experiments,source,caveat,upper_bound_pct,"
      "waker_lines",
-     target_rows},
+     target_rows, NULL},
     {"curves.csv", "point,metric,target,kind,speedup_pct,gain_pct,gain_low_pct,gain_high_pct,experiments",
-     curve_rows},
+     curve_rows, NULL},
     {"experiments.csv",
      "run,experiment,slice,point,metric,target,kind,speedup_pct,start_s,duration_ms,delay_ms,visits,"
      "virtual_ms,rate_per_s,mean_in_flight,mean_latency_ms,complete",
-     experiment_rows},
+     experiment_rows, NULL},
     {"points.csv",
      "point,metric,visits,rate_per_s,mean_in_flight,mean_latency_ms,p50_ms,p90_ms,p99_ms,direct_mean_ms",
-     point_rows},
+     point_rows, NULL},
     {"percentiles.csv",
      "point,target,kind,speedup_pct,statistic,baseline_ms,gain_pct,gain_low_pct,gain_high_pct,experiments",
-     percentile_rows},
+     percentile_rows, NULL},
+    {"scopes.csv",
+     "thread,path,calls,total_ns,self_ns,mean_ns,parent_pct,total_cycles,self_cycles,mean_cycles,unbalanced",
+     NULL, scope_rows_of},
+    {"heap.csv", "location,function,allocated_bytes,allocations,live_bytes,peak_bytes,peak_error_bytes", NULL,
+     site_rows},
+    {"snapshots.csv",
+     "snapshot,time_s,name,location,function,live_bytes,live_blocks,allocator_bytes,resident_bytes", NULL,
+     snapshot_rows},
 };
 
 bool tables_write(const char *folder, const struct report *report, struct error *error) {
@@ -156,7 +226,9 @@ bool tables_write(const char *folder, const struct report *report, struct error 
         if (!output_file_open(&file, folder, tables[i].name, error)) return false;
         struct csv_table table;
         csv_table_init(&table, file.stream, tables[i].header);
-        vec_each (section, &report->sections) tables[i].rows(&table, report, section);
+        if (tables[i].rows) tables[i].rows(&table, report);
+        vec_each (section, &report->sections)
+            if (tables[i].section_rows) tables[i].section_rows(&table, report, section);
         if (!output_file_commit(&file, error)) return false;
     }
     return true;

@@ -61,12 +61,21 @@ char *wording_waker_lines(const struct finding *finding, bool whole_paths) {
     return list;
 }
 
+static char *in_thousands(double amount, const char *const *units, size_t count) {
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < count; unit++) amount /= 1000;
+    AUTO_FREE char *number = wording_number(amount);
+    return must_format("%s %s", number, units[unit]);
+}
+
 char *wording_time(double time) {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
-    size_t unit = 0;
-    for (; time >= 999.5 && unit + 1 < COUNT_OF(units); unit++) time /= 1000;
-    AUTO_FREE char *number = wording_number(time);
-    return must_format("%s %s", number, units[unit]);
+    return in_thousands(time, units, COUNT_OF(units));
+}
+
+char *wording_bytes(double bytes) {
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    return in_thousands(fmax(bytes, 0), units, COUNT_OF(units));
 }
 
 char *wording_recording(const struct report *report) {
@@ -186,6 +195,23 @@ char *wording_frame(const struct profile *profile, const struct call_frame *fram
     if (frame->function) return must_copy(profile_text_of(profile, frame->function));
     const char *module = frame->module ? path_base_name(profile_text_of(profile, frame->module)) : "unknown";
     return *module == '[' ? must_copy(module) : must_format("[%s]", module);
+}
+
+char *wording_site(const struct profile *profile, const struct call_frame *frame) {
+    if (frame->line) return must_format("%s:%u", profile_text_of(profile, frame->path), frame->line);
+    return frame->function ? must_format(FUNCTION_PREFIX "%s", profile_text_of(profile, frame->function))
+                           : wording_frame(profile, frame);
+}
+
+char *wording_short_site(const struct profile *profile, const struct call_frame *frame) {
+    AUTO_FREE char *function = wording_frame(profile, frame);
+    return frame->line ? must_format("%s:%u in %s", path_base_name(profile_text_of(profile, frame->path)),
+                                     frame->line, function)
+                       : must_copy(function);
+}
+
+char *wording_thread(const struct profile *profile, struct scope_thread thread) {
+    return must_format("%s (%" PRId64 ")", profile_text_of(profile, thread.name), thread.tid);
 }
 
 char *wording_line_share(double pct) {

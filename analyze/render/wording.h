@@ -22,6 +22,9 @@ char *wording_waker_lines(const struct finding *finding, bool whole_paths);
 /* "1.25 ms", from nanoseconds. */
 char *wording_time(double time);
 
+/* "1.25 MB", in thousands. */
+char *wording_bytes(double bytes);
+
 /* "12.8 s on 2 CPUs, 19,702 perf samples, 56 experiments", and the labels. */
 char *wording_recording(const struct report *report);
 
@@ -43,6 +46,13 @@ char *wording_blocked_time(const struct finding *finding);
 
 /* A function's name, or "[libz.so.1]" if it has none. */
 char *wording_frame(const struct profile *profile, const struct call_frame *frame);
+
+/* Where memory is allocated: "/src/app.c:7" or "func:load", and for short, "app.c:7 in load". */
+char *wording_site(const struct profile *profile, const struct call_frame *frame);
+char *wording_short_site(const struct profile *profile, const struct call_frame *frame);
+
+/* "worker (1234)". */
+char *wording_thread(const struct profile *profile, struct scope_thread thread);
 
 /* For the cells of annotated source, where nothing is "". The finding may be NULL. */
 char *wording_line_share(double pct);

@@ -79,7 +79,7 @@ static void analyse(const void *bytes, size_t size) {
                     ? read_coz(reader, &profile, &error)
                     : replay(reader, &profile, (struct onlooker){copy_record, &redactor, size % 2, &history},
                              &damage, &error);
-    if (read && report_init(&report, &profile, NULL, &error)) {
+    if (read && report_init(&report, &profile, NULL, 0, &error)) {
         render(&report);
         render_documents(&report, &history);
     }

@@ -1,5 +1,6 @@
 #include "analyze/render/firefox/markers.h"
 
+#include "analyze/breakdown.h"
 #include "formats/base/text.h"
 
 #include <inttypes.h>
@@ -32,6 +33,10 @@ static const struct {
                       "[" TEXT_FIELD("point", "Point") "," TEXT_FIELD("paired", "Paired") "," MERGED_FIELDS
                                                                                           "]",
                       CATEGORY_REQUEST},
+    [SPAN_SCOPE] = {"CorkScope", "[" IN_LISTS "]", "{marker.data.path}",
+                    "[" TEXT_FIELD("path", "Path") "," MERGED_FIELDS "]", CATEGORY_SCOPE},
+    [SPAN_INSTANT] = {"CorkEvent", "[" IN_LISTS ",'timeline-overview']", "{marker.name}",
+                      "[" MERGED_FIELDS "]", CATEGORY_SCOPE},
 };
 
 void firefox_write_marker_schema(struct json *json) {
@@ -58,6 +63,10 @@ static char *name_of(const struct profile *profile, struct marker marker) {
     case SPAN_SLICE: return must_copy(subject ? "Sped-up slice" : "Baseline slice");
     case SPAN_DELAY: return must_copy("Delay");
     case SPAN_WAIT: return must_format("Wait: %s", wait_kind_names[subject]);
+    case SPAN_SCOPE:
+        return must_format("Scope: %s",
+                           profile_text_of(profile, scope_tree_path(&profile->scopes, subject).name));
+    case SPAN_INSTANT: return must_format("Event: %s", profile_text_of(profile, subject));
     default: return must_format("Request: %s", profile->points.items[subject].name);
     }
 }
@@ -97,7 +106,10 @@ static void write_data(struct firefox_tables *tables, struct json *json, const s
     } else if (marker.kind == SPAN_WAIT) {
         AUTO_FREE char *waker = waker_of(history, span);
         write_text(tables, json, "waker", waker);
-    } else {
+    } else if (marker.kind == SPAN_SCOPE) {
+        AUTO_FREE char *path = scope_path_text(tables->profile, span->subject);
+        write_text(tables, json, "path", path);
+    } else if (marker.kind == SPAN_REQUEST) {
         write_text(tables, json, "point", tables->profile->points.items[span->subject].name);
         write_text(tables, json, "paired", span->detail ? "by id" : "in order, which is a guess");
     }
@@ -132,7 +144,9 @@ void firefox_write_markers(struct firefox_tables *tables, struct json *json, con
         AUTO_FREE char *name = name_of(tables->profile, markers.items[i]);
         write_text(tables, json, NULL, name);
     }
-    json_array (json, "phase", i, markers.count) json_literal(json, NULL, "1"); /* an interval */
+    json_array (json, "phase", i, markers.count)
+        json_integer(json, NULL,
+                     markers.items[i].span->end > markers.items[i].span->start); /* 0 is an instant */
     json_array (json, "category", i, markers.count)
         json_integer(json, NULL, kinds[markers.items[i].kind].category);
     json_array (json, "startTime", i, markers.count)

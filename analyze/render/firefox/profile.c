@@ -19,7 +19,8 @@ static const struct {
                             [CATEGORY_WAIT] = {"Waits", "red"},
                             [CATEGORY_PAUSE] = {"Cork's pauses", "purple"},
                             [CATEGORY_EXPERIMENT] = {"Experiments", "green"},
-                            [CATEGORY_REQUEST] = {"Requests", "blue"}};
+                            [CATEGORY_REQUEST] = {"Requests", "blue"},
+                            [CATEGORY_SCOPE] = {"Scopes and events", "brown"}};
 
 /* A thread that is shown. An id can be used again, by an exec or much later, so each use is numbered. */
 struct track {
@@ -152,8 +153,37 @@ static void write_samples(struct firefox_tables *tables, struct json *json,
     json_close(json, '}');
 }
 
+/* A block may be freed on any thread, and the profiler pairs the two within one table. So one thread has them
+ * all. */
+static void write_allocations(struct firefox_tables *tables, struct json *json,
+                              const struct history *history) {
+    const struct history_allocation *all = history->allocations.items;
+    size_t count = history->allocations.count;
+    json_open(json, "nativeAllocations", '{');
+    json_integer(json, "length", (int64_t)count);
+    json_text(json, "weightType", "bytes");
+    json_array (json, "time", i, count) firefox_write_time(json, NULL, all[i].time);
+    json_array (json, "weight", i, count) json_integer(json, NULL, all[i].bytes);
+    json_array (json, "stack", i, count)
+        firefox_write_stack(tables, json, NULL, all[i].call, ACTIVITY_RUNNING);
+    json_array (json, "memoryAddress", i, count) json_integer(json, NULL, all[i].block);
+    json_array (json, "threadId", i, count)
+        json_integer(json, NULL, history->threads.items[all[i].thread].tid);
+    json_close(json, '}');
+}
+
+/* The one that allocated in the middle of the run, which is seldom a mere launcher. */
+static const struct track *heap_track(const struct history *history, const track_vec *tracks) {
+    vec_each (track, tracks)
+        if (history->allocations.count &&
+            track->thread ==
+                &history->threads.items[history->allocations.items[history->allocations.count / 2].thread])
+            return track;
+    return tracks->items;
+}
+
 static void write_thread(struct firefox_tables *tables, struct json *json, const struct history *history,
-                         struct track track) {
+                         struct track track, bool has_heap) {
     const struct history_thread *thread = track.thread;
     json_open(json, NULL, '{');
     json_text(json, "name", thread->name ? profile_text_of(history->profile, thread->name) : "unknown");
@@ -171,32 +201,41 @@ static void write_thread(struct firefox_tables *tables, struct json *json, const
     firefox_write_time(json, "registerTime", thread->start);
     json_number(json, "unregisterTime", thread->end ? (double)thread->end / MILLISECOND : NAN, 3);
     write_samples(tables, json, thread);
+    if (has_heap && history->allocations.count) write_allocations(tables, json, history);
     firefox_write_markers(tables, json, history,
                           thread->is_active ? (uint32_t)(thread - history->threads.items) : UINT32_MAX);
     json_close(json, '}');
 }
 
-#define TOOLTIP(source, label)                                                                               \
-    "{'type':'value','source':'" source "','format':{'unit':'number'},'label':'" label "'}"
+#define TOOLTIP(source, unit, label)                                                                         \
+    "{'type':'value','source':'" source "','format':{'unit':'" unit "'},'label':'" label "'}"
 
-static void write_counter(struct json *json, const struct history *history, const struct section *section,
-                          struct track owner) {
-    static const char *const displays[METRICS] = {
-        "'graphType':'line-rate','color':'green','sortWeight':10,'tooltipRows':[" TOOLTIP(
-            "rate", "visits per ms") "," TOOLTIP("committed-range-total", "visits in range") "]",
-        "'graphType':'line-accumulated','color':'blue','sortWeight':20,'tooltipRows':[" TOOLTIP(
-            "accumulated", "in flight") "," TOOLTIP("count-range", "range") "]"};
-    if (section->point >= history->points.count) return;
-    const struct series *series = &history->points.items[section->point].series[section->metric];
+/* clang-format off */
+static const struct counter_kind {
+    const char *category, *description, *label_suffix, *display;
+} point_counters[METRICS] = {
+    {"Progress", "Progress visits", " rate",
+     "'unit':'','graphType':'line-rate','color':'green','sortWeight':10,'tooltipRows':["
+     TOOLTIP("rate", "number", "visits per ms") "," TOOLTIP("committed-range-total", "number", "visits in range") "]"},
+    {"Latency", "Requests in flight", " in flight",
+     "'unit':'','graphType':'line-accumulated','color':'blue','sortWeight':20,'tooltipRows':["
+     TOOLTIP("accumulated", "number", "in flight") "," TOOLTIP("count-range", "number", "range") "]"},
+}, heap_counter = {"Memory", "The heap, by its samples", "",
+     "'unit':'bytes','graphType':'line-accumulated','color':'orange','sortWeight':30,'tooltipRows':["
+     TOOLTIP("accumulated", "bytes", "live") "," TOOLTIP("count-range", "bytes", "memory range") "]"};
+/* clang-format on */
+
+static void write_counter(struct json *json, const struct history *history, const struct counter_kind *kind,
+                          const char *name, const struct series *series, const track_vec *tracks,
+                          size_t owner) {
     if (!series->sums.count) return;
-    bool is_latency = section->metric == METRIC_LATENCY;
-    AUTO_FREE char *label = must_format("%s %s", section->name, is_latency ? "in flight" : "rate");
+    AUTO_FREE char *label = must_format("%s%s", name, kind->label_suffix);
     json_open(json, NULL, '{');
-    json_text(json, "name", section->name);
-    json_text(json, "category", is_latency ? "Latency" : "Progress");
-    json_text(json, "description", is_latency ? "Requests in flight" : "Progress visits");
-    write_id(json, "pid", owner.thread->pid, owner.use_of_pid);
-    json_integer(json, "mainThreadIndex", 0);
+    json_text(json, "name", name);
+    json_text(json, "category", kind->category);
+    json_text(json, "description", kind->description);
+    write_id(json, "pid", tracks->items[owner].thread->pid, tracks->items[owner].use_of_pid);
+    json_integer(json, "mainThreadIndex", (int64_t)owner);
     /* The profiler takes the first count for zero, so each step's comes at its end. */
     json_open(json, "samples", '{');
     size_t count = series->sums.count + 1;
@@ -208,10 +247,24 @@ static void write_counter(struct json *json, const struct history *history, cons
     json_close(json, '}');
     json_open(json, "display", '{');
     json_text(json, "label", label);
-    json_literal(json, NULL, "'unit':'','markerSchemaLocation':null");
-    json_literal(json, NULL, displays[section->metric]);
+    json_literal(json, "markerSchemaLocation", "null");
+    json_literal(json, NULL, kind->display);
     json_close(json, '}');
     json_close(json, '}');
+}
+
+static void write_counters(struct json *json, const struct results *results, const track_vec *tracks) {
+    const struct history *history = results->history;
+    json_open(json, "counters", '[');
+    for (size_t i = 0; i < MIN(results->report->sections.count, MOST_COUNTERS); i++) {
+        const struct section *section = &results->report->sections.items[i];
+        if (section->point < history->points.count)
+            write_counter(json, history, &point_counters[section->metric], section->name,
+                          &history->points.items[section->point].series[section->metric], tracks, 0);
+    }
+    write_counter(json, history, &heap_counter, "Heap", &history->heap, tracks,
+                  (size_t)(heap_track(history, tracks) - tracks->items));
+    json_close(json, ']');
 }
 
 bool firefox_write(FILE *out, const struct results *results, struct error *error) {
@@ -229,9 +282,10 @@ bool firefox_write(FILE *out, const struct results *results, struct error *error
 
     json_open(&json, NULL, '{');
     write_meta(&json, results);
-    json_array (&json, "threads", i, tracks.count) write_thread(&tables, &json, history, tracks.items[i]);
-    json_array (&json, "counters", i, MIN(report->sections.count, MOST_COUNTERS))
-        write_counter(&json, history, &report->sections.items[i], tracks.items[0]);
+    const struct track *with_heap = heap_track(history, &tracks);
+    json_array (&json, "threads", i, tracks.count)
+        write_thread(&tables, &json, history, tracks.items[i], &tracks.items[i] == with_heap);
+    write_counters(&json, results, &tracks);
     firefox_write_tables(&tables, &json);
     fputs("}\n", out);
     vec_deinit(&tracks);

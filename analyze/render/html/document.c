@@ -1,6 +1,7 @@
 /* The report as one web page. It has no scripts, and its policy forbids them and any request. */
 #include "analyze/render/changes.h"
 #include "analyze/render/documents.h"
+#include "analyze/render/html/breakdown.h"
 #include "analyze/render/html/section.h"
 #include "analyze/render/html/style.h"
 #include "analyze/render/wording.h"
@@ -141,6 +142,7 @@ bool html_write(FILE *out, const struct results *results, struct error *error) {
     if (shown < report->sections.count)
         html(out, "<p class='muted'>Points left out: %zu. Name one with --point.</p>\n",
              report->sections.count - shown);
+    html_write_breakdown(out, report, results->limit);
     write_source(out, report->sections.items, &listing, all_files - listing.files.count);
     if (report->notes.count) {
         html(out, "<section id='warnings'><h2>Warnings</h2>");

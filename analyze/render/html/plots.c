@@ -21,7 +21,7 @@ enum { LETTER_WIDTH = 7, LINE_HEIGHT = 13 };
 struct plot {
     FILE *out;
     struct axis x, y;
-    bool x_is_log;
+    bool x_is_log, y_is_plain; /* or else a percentage */
 };
 
 /* From 0 to 1; what is off the axis is drawn at its edge. */
@@ -55,13 +55,14 @@ static void draw_x_tic(const struct plot *plot, double value, const char *unit) 
 }
 
 static void begin_plot(const struct plot *plot, const char *x_title, const char *y_title) {
+    const char *unit = plot->y_is_plain ? "" : "%";
     html(plot->out, "<svg viewBox='0 0 %d %d' role='img' aria-label='%s against %s'>", WIDTH, HEIGHT, y_title,
          x_title);
     double step = axis_tic_step(plot->y.most - plot->y.least);
     for (long tic = lround(ceil(plot->y.least / step)); (double)tic * step <= plot->y.most; tic++) {
         double value = (double)tic * step, y = y_of(plot, value);
         draw_line(plot->out, tic ? "grid" : "zero", LEFT, y, WIDTH - RIGHT, y);
-        html(plot->out, "<text x='%d' y='%.1f' text-anchor='end'>%g%%</text>", LEFT - 5, y + 4, value);
+        html(plot->out, "<text x='%d' y='%.1f' text-anchor='end'>%g%s</text>", LEFT - 5, y + 4, value, unit);
     }
     html(plot->out, "<text x='%d' y='%d' text-anchor='middle'>%s</text>", (LEFT + WIDTH - RIGHT) / 2,
          HEIGHT - 6, x_title);
@@ -102,7 +103,7 @@ static void add_vertex(const struct plot *plot, size_t band_point, double gain_p
 
 void plot_curve(FILE *out, const struct finding *finding, struct axis gains) {
     const struct curve *curve = &finding->curve;
-    struct plot plot = {out, {0, MAX_SPEEDUP_PCT}, padded(gains), false};
+    struct plot plot = {out, {0, MAX_SPEEDUP_PCT}, padded(gains), false, false};
     size_t count = curve_band_points(curve);
     begin_plot(&plot, "speedup of the target", "gain");
     draw_x_tics(&plot, 25);
@@ -154,7 +155,7 @@ static struct interval gain_at_headline(const struct finding *finding) {
 }
 
 void plot_share_against_gain(FILE *out, const finding_vec *findings) {
-    struct plot plot = {out, {0, 1}, {0, 1}, false};
+    struct plot plot = {out, {0, 1}, {0, 1}, false, false};
     vec_each (finding, findings) {
         axis_cover(&plot.x, 1.05 * (*finding)->time_pct);
         axis_cover_gain(&plot.y, *finding, gain_at_headline(*finding));
@@ -182,7 +183,7 @@ void plot_share_against_gain(FILE *out, const finding_vec *findings) {
 void plot_latencies(FILE *out, const struct latency_view *view) {
     latency_columns series[] = {latency_view_columns(view, view->plain),
                                 view->fast ? latency_view_columns(view, view->fast) : (latency_columns){0}};
-    struct plot plot = {out, view->ms, {0, 1}, true};
+    struct plot plot = {out, view->ms, {0, 1}, true, false};
     for (size_t i = 0; i < COUNT_OF(series); i++)
         vec_each (column, &series[i]) axis_cover(&plot.y, 1.05 * column->pct);
     begin_plot(&plot, "milliseconds", "requests");
@@ -204,4 +205,29 @@ void plot_latencies(FILE *out, const struct latency_view *view) {
         vec_deinit(&series[i]);
     }
     html(out, "</svg>");
+}
+
+void plot_heap(FILE *out, const struct profile *profile, const struct heap_view *view) {
+    enum { MOST_INSTANTS = 20 };
+    struct plot plot = {out, view->seconds, view->mb, false, true};
+    begin_plot(&plot, "seconds", "megabytes");
+    double step = axis_tic_step(plot.x.most - plot.x.least), first = ceil(plot.x.least / step);
+    for (int tic = 0; tic < 10 && (first + tic) * step <= plot.x.most; tic++)
+        draw_x_tic(&plot, (first + tic) * step, "");
+    for (size_t layer = view->layers; layer--;) {
+        html(out, "<polygon class='dot layer-%zu' points='%d,%d %d,%d", layer, WIDTH - RIGHT, HEIGHT - BOTTOM,
+             LEFT, HEIGHT - BOTTOM);
+        vec_each (column, &view->columns)
+            html(out, " %.1f,%.1f", x_of(&plot, column->seconds), y_of(&plot, column->tops_mb[layer]));
+        html(out, "'/>");
+    }
+    box_vec taken = {0};
+    for (size_t i = 0; i < MIN(profile->instants.count, MOST_INSTANTS); i++) {
+        double x = x_of(&plot, (double)profile->instants.items[i].time / SECOND);
+        draw_line(out, "guide", x, TOP, x, HEIGHT - BOTTOM);
+        draw_label(out, &taken, x, TOP + LINE_HEIGHT,
+                   profile_text_of(profile, profile->instants.items[i].name));
+    }
+    html(out, "</svg>");
+    vec_deinit(&taken);
 }

@@ -14,5 +14,6 @@ void plot_gain_bar(FILE *out, const struct finding *finding, struct axis gains);
 void plot_curve(FILE *out, const struct finding *finding, struct axis gains);
 void plot_share_against_gain(FILE *out, const finding_vec *findings);
 void plot_latencies(FILE *out, const struct latency_view *view);
+void plot_heap(FILE *out, const struct profile *profile, const struct heap_view *view);
 
 #endif

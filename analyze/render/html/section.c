@@ -56,7 +56,7 @@ static bool is_shown(const struct section *section, const struct finding *findin
 
 static void write_ranking(FILE *out, const struct section *section, const finding_vec *shown,
                           const struct listing *listing) {
-    static const char *const headings[TARGET_KINDS] = {"Lines", "Functions", "Waits"};
+    static const char *const headings[TARGET_KINDS] = {"Lines", "Functions", "Waits", "Scopes"};
     struct axis gains = {0, 1};
     vec_each (finding, shown) {
         if (!(*finding)->curve.experiments) continue;

@@ -1,0 +1,11 @@
+/* The page's sections on scopes, the heap and events. Each is left out if the trace has none. */
+#ifndef ANALYZE_RENDER_HTML_BREAKDOWN_H
+#define ANALYZE_RENDER_HTML_BREAKDOWN_H
+
+#include "analyze/report.h"
+
+#include <stdio.h>
+
+void html_write_breakdown(FILE *out, const struct report *report, size_t limit);
+
+#endif

@@ -1,0 +1,182 @@
+#include "analyze/render/outline.h"
+
+#include "analyze/render/wording.h"
+#include "formats/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { USUAL_SITES = 20, USUAL_CALLS = 60, BRIEF_SCOPES = 12, BRIEF_SITES = 5 };
+#define ROUGH_PART 0.1
+
+static struct outline *begin(outline_vec *outlines, char *title,
+                             const char *const headings[OUTLINE_COLUMNS]) {
+    vec_push(outlines, (struct outline){.title = title});
+    struct outline_row *row = vec_at(&vec_last(outlines)->rows, 0);
+    for (size_t i = 0; headings && i < OUTLINE_COLUMNS && headings[i]; i++)
+        row->cells[i] = must_copy(headings[i]);
+    return vec_last(outlines);
+}
+
+static char *known(char *(*word)(double), double value) {
+    return isfinite(value) ? word(value) : must_copy("");
+}
+
+static char *percent(double pct) {
+    return must_format("%.1f%%", pct);
+}
+
+static char *whole_number(double value) {
+    return wording_number(round(value));
+}
+
+static void add_scopes(outline_vec *outlines, const struct report *report, size_t limit) {
+    static const char *const headings[OUTLINE_COLUMNS] = {"scope", "calls",       "total",    "self",
+                                                          "mean",  "mean cycles", "of parent"};
+    const struct profile *profile = report->profile;
+    const scope_rows *rows = &report->breakdown.merged_scopes;
+    for (const struct scope_row *row = rows->items; row && row < rows->items + MIN(rows->count, limit);
+         row++) {
+        if (row->opens_tree) {
+            char *title = must_format("Scopes of \"%s\"", profile_text_of(profile, row->thread.name));
+            if (row->thread.tid > 1) text_append(&title, ", over %" PRId64 " threads", row->thread.tid);
+            begin(outlines, title, headings);
+        }
+        const char *name = profile_text_of(profile, scope_tree_path(&profile->scopes, row->path).name);
+        vec_push(
+            &vec_last(outlines)->rows,
+            (struct outline_row){row->depth,
+                                 {must_format("%s%s", name, row->totals.unbalanced ? " (unbalanced)" : ""),
+                                  whole_number(row->totals.calls), wording_time(row->totals.total),
+                                  wording_time(row->totals.self), known(wording_time, row->mean),
+                                  known(whole_number, row->totals.total_cycles / row->totals.calls),
+                                  known(percent, row->parent_pct)}});
+    }
+    if (rows->count > limit)
+        vec_last(outlines)->remark =
+            must_format("Scopes left out: %zu. --scopes prints them all.", rows->count - limit);
+}
+
+outline_vec outline_scopes(const struct report *report, size_t limit) {
+    outline_vec outlines = {0};
+    add_scopes(&outlines, report, limit ? limit : SIZE_MAX / sizeof(struct scope_row));
+    if (!outlines.count)
+        begin(&outlines, must_copy("No scopes. Add CORK_SCOPE from cork.h, and record again."), NULL);
+    return outlines;
+}
+
+static void add_heap_rows(outline_vec *outlines, const struct profile *profile, char *title,
+                          const heap_rows *rows, size_t limit) {
+    static const char *const headings[OUTLINE_COLUMNS] = {"", "peak", "live at end", "allocated",
+                                                          "allocations"};
+    struct outline *outline = begin(outlines, title, headings);
+    bool any_rough = false;
+    for (const struct heap_row *row = rows->items; row && row < rows->items + MIN(rows->count, limit);
+         row++) {
+        const struct heap_figures *figures = row->figures;
+        bool is_rough = heap_peak_error(figures) > ROUGH_PART * figures->peak;
+        AUTO_FREE char *peak = wording_bytes(figures->peak);
+        vec_push(&outline->rows,
+                 (struct outline_row){row->depth,
+                                      {wording_short_site(profile, row->frame),
+                                       must_format("%s%s", is_rough ? "~" : "", peak),
+                                       wording_bytes(figures->live), wording_bytes(figures->allocated),
+                                       whole_number(figures->allocations)}});
+        any_rough |= is_rough;
+    }
+    outline->remark = must_copy(any_rough ? "A peak with ~ rests on few samples. " : "");
+    if (rows->count > limit)
+        text_append(&outline->remark, "--heap --limit N shows more of the %zu rows.", rows->count);
+}
+
+static void add_sites(outline_vec *outlines, const struct report *report, size_t limit) {
+    const struct heap *heap = &report->profile->heap;
+    AUTO_FREE char *peak = wording_bytes(heap->whole.figures.peak);
+    AUTO_FREE char *live = wording_bytes(heap->whole.figures.live);
+    AUTO_FREE char *allocated = wording_bytes(heap->whole.figures.allocated);
+    add_heap_rows(outlines, report->profile,
+                  must_format("Heap: a peak of %s at %.2f s, %s live at the end, %s allocated", peak,
+                              (double)heap->peak_time / SECOND, live, allocated),
+                  &report->breakdown.sites, limit);
+}
+
+static void add_snapshots(outline_vec *outlines, const struct profile *profile, size_t limit) {
+    static const char *const headings[OUTLINE_COLUMNS] = {"snapshot", "at", "sampled", "allocator",
+                                                          "resident"};
+    struct outline *outline = begin(outlines, must_copy("Snapshots"), headings);
+    size_t count = profile->heap.snapshots.count;
+    for (size_t i = 0; i < count && outline->rows.count <= 2 * limit; i++) {
+        const struct heap_snapshot *snapshot = &profile->heap.snapshots.items[i];
+        if (!snapshot->name && i % (count / limit + 1)) continue;
+        vec_push(&outline->rows,
+                 (struct outline_row){
+                     1,
+                     {must_copy(snapshot->name ? profile_text_of(profile, snapshot->name) : "(interval)"),
+                      wording_time((double)snapshot->time), wording_bytes(snapshot->held),
+                      known(wording_bytes, snapshot->allocator_bytes ? snapshot->allocator_bytes : NAN),
+                      known(wording_bytes, snapshot->resident_bytes ? snapshot->resident_bytes : NAN)}});
+    }
+    if (outline->rows.count <= count) outline->remark = must_format("--csv DIR has all %zu, by line.", count);
+}
+
+outline_vec outline_heap(const struct report *report, size_t limit) {
+    outline_vec outlines = {0};
+    if (!report->breakdown.sites.count) {
+        begin(&outlines, must_copy("No samples of the heap. Record with --heap."), NULL);
+        return outlines;
+    }
+    add_sites(&outlines, report, limit ? limit : USUAL_SITES);
+    add_heap_rows(&outlines, report->profile,
+                  must_copy("By call tree, down to 1% of the peak or of all allocated"),
+                  &report->breakdown.calls, limit ? limit : USUAL_CALLS);
+    if (report->profile->heap.snapshots.count)
+        add_snapshots(&outlines, report->profile, limit ? limit : USUAL_SITES / 2);
+    return outlines;
+}
+
+outline_vec outline_briefly(const struct report *report) {
+    outline_vec outlines = {0};
+    add_scopes(&outlines, report, BRIEF_SCOPES);
+    if (report->breakdown.sites.count) add_sites(&outlines, report, BRIEF_SITES);
+    return outlines;
+}
+
+void outlines_deinit(outline_vec *outlines) {
+    vec_each (outline, outlines) {
+        vec_each (row, &outline->rows)
+            for (size_t i = 0; i < OUTLINE_COLUMNS; i++) free(row->cells[i]);
+        vec_deinit(&outline->rows);
+        free(outline->title);
+        free(outline->remark);
+    }
+    vec_deinit(outlines);
+}
+
+static void print_outline(struct page *page, const struct outline *outline) {
+    size_t widths[OUTLINE_COLUMNS] = {0};
+    vec_each (row, &outline->rows)
+        for (size_t i = 1; i < OUTLINE_COLUMNS && row->cells[i]; i++)
+            widths[i] = MAX(widths[i], text_width(row->cells[i]));
+    page_blank_row(page);
+    page_paragraph(page, BOLD, 0, 0, must_copy(outline->title));
+    vec_each (row, &outline->rows) {
+        if (!row->cells[0]) continue;
+        AUTO_FREE char *figures = must_copy("");
+        for (size_t i = 1; i < OUTLINE_COLUMNS && row->cells[i]; i++)
+            text_append(&figures, "%*s%s", (int)(widths[i] - text_width(row->cells[i]) + (i > 1 ? 2 : 0)), "",
+                        row->cells[i]);
+        /* On a narrow page the rows run over, rather than lose their names. */
+        struct page wide = *page;
+        wide.style.width = MAX(page->style.width, text_width(figures) + 20);
+        size_t room = wide.style.width - text_width(figures) - 2, indent = MIN(row->depth, room / 2);
+        AUTO_FREE char *name = text_shortened(row->cells[0], room - indent);
+        page_row(&wide, row->depth ? PLAIN : DIM, indent,
+                 must_format("%s%*s  %s", name, (int)(room - indent - text_width(name)), "", figures));
+    }
+    if (outline->remark) page_paragraph(page, DIM, 0, 0, must_copy(outline->remark));
+}
+
+void outlines_print(FILE *out, outline_vec outlines, struct page_style style) {
+    vec_each (outline, &outlines) print_outline(&(struct page){.out = out, .style = style}, outline);
+    outlines_deinit(&outlines);
+}

@@ -1,0 +1,33 @@
+/* The scopes and the heap as tables of words, which the terminal and the web page both show. */
+#ifndef ANALYZE_RENDER_OUTLINE_H
+#define ANALYZE_RENDER_OUTLINE_H
+
+#include "analyze/render/page.h"
+#include "analyze/report.h"
+
+enum { OUTLINE_COLUMNS = 7 };
+
+struct outline_row {
+    size_t depth;                 /* from 1 */
+    char *cells[OUTLINE_COLUMNS]; /* a name, and then figures; NULL past the last */
+};
+
+struct outline {
+    char *title, *remark;         /* the second may be NULL */
+    VEC(struct outline_row) rows; /* the first is the heading */
+};
+typedef VEC(struct outline) outline_vec;
+
+/* A `limit` of 0 is the usual number of rows: all the scopes, and the heap's largest. */
+outline_vec outline_scopes(const struct report *report, size_t limit);
+outline_vec outline_heap(const struct report *report, size_t limit);
+
+/* A few rows of each, for under the ranking. It is empty if the trace has neither. */
+outline_vec outline_briefly(const struct report *report);
+
+void outlines_deinit(outline_vec *outlines);
+
+/* Frees them too. */
+void outlines_print(FILE *out, outline_vec outlines, struct page_style style);
+
+#endif
