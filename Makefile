@@ -39,15 +39,20 @@ SHARED_SOURCES := $(call sources,formats/base formats/trace analyze/estimate)
 ANALYZE_SOURCES := $(call sources,formats analyze analyze/render analyze/render/firefox analyze/render/html)
 RECORD_SOURCES := $(call sources,record record/code) record/agent/binary.c
 AGENT_SOURCES := $(call sources,record/agent)
+HEAP_SOURCES := $(call sources,record/agent/heap)
+READER_SOURCES := $(call sources,formats/library) $(addprefix formats/base/,basics.c budget.c intern.c vec.c) \
+	$(filter-out %/writer.c,$(call sources,formats/trace))
 
 RECORD := $(BUILD)/bin/cork-record
 ANALYZE := $(BUILD)/bin/cork-analyze
 AGENT := $(BUILD)/lib/cork/libcork-agent.so
-HEADER := $(BUILD)/include/cork.h
+HEAP_AGENT := $(BUILD)/lib/cork/heap/libcork-agent.so
+READER := $(BUILD)/lib/libcork-trace.so.1
+HEADERS := $(BUILD)/include/cork.h $(BUILD)/include/cork_trace.h
 
 .PHONY: all deps demo install clean
 .DELETE_ON_ERROR:
-all: $(RECORD) $(ANALYZE) $(AGENT) $(HEADER)
+all: $(RECORD) $(ANALYZE) $(AGENT) $(HEAP_AGENT) $(READER) $(HEADERS)
 
 # With `deps` among the goals, nothing else starts until it is done, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -55,10 +60,23 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS)
 $(BUILD)/obj/record/%.o: PART_FLAGS = $(LINUX_FLAGS)
 $(BUILD)/obj/record/agent/%.o: PART_FLAGS = $(AGENT_FLAGS)
+$(BUILD)/obj/record/agent/heap/wrap_%.o: PART_FLAGS = $(AGENT_FLAGS) -foptimize-sibling-calls -fno-builtin
+$(BUILD)/obj/pic/%.o: PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS) -fPIC -fvisibility=hidden
 
-$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
+define compile
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c $< -o $@
+endef
+
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(compile)
+
+$(BUILD)/obj/pic/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(compile)
+
+$(READER): $(call objects,$(addprefix pic/,$(READER_SOURCES)))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) $^ $(TRACE_LIBS) -o $@
 
 $(RECORD): $(call objects,$(RECORD_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)
@@ -70,11 +88,12 @@ $(ANALYZE): $(call objects,$(ANALYZE_SOURCES) $(SHARED_SOURCES))
 
 # Bound at load time, since binding a symbol is not safe in a signal handler. Every process maps it, so it has few
 # segments, and its small variables lie together, apart from its tables.
-$(AGENT): $(call objects,$(AGENT_SOURCES))
+$(HEAP_AGENT): $(call objects,$(HEAP_SOURCES))
+$(AGENT) $(HEAP_AGENT): $(call objects,$(AGENT_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now,-z,defs,-z,noseparate-code,--sort-section=alignment $^ -pthread -ldl -o $@
 
-$(HEADER): share/include/cork.h
+$(BUILD)/include/%.h: share/include/%.h
 	install -D -m 644 $< $@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev zlib1g-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
@@ -110,7 +129,11 @@ demo: all
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(RECORD) $(ANALYZE)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork" $(AGENT)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(HEADER)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork/heap" $(HEAP_AGENT)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(READER)
+	ln -sf $(notdir $(READER)) "$(DESTDIR)$(PREFIX)/lib/libcork-trace.so"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/pkgconfig" share/pkgconfig/*.pc
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(HEADERS)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cork/examples" share/examples/*.c
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cork" share/report.schema.json
 

@@ -11,8 +11,11 @@ void error_set(struct error *error, const char *format, ...) {
     va_end(arguments);
 }
 
+_Thread_local jmp_buf *out_of_memory;
+
 static void *or_exit(void *memory) {
     if (memory) return memory;
+    if (out_of_memory) longjmp(*out_of_memory, 1);
     fputs("cork: out of memory; free some and try again\n", stderr);
     exit(1);
 }

@@ -2,6 +2,7 @@
 #ifndef FORMATS_BASE_BASICS_H
 #define FORMATS_BASE_BASICS_H
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,7 +27,8 @@ struct error {
 PRINTF_LIKE(2, 3) void error_set(struct error *error, const char *format, ...);
 #define fail(error, ...) (error_set(error, __VA_ARGS__), false)
 
-/* These end the process with a message when memory runs out, and never return NULL. */
+/* These never return NULL. When memory runs out they jump here, if it is set, or else end the process. */
+extern _Thread_local jmp_buf *out_of_memory;
 void *must_alloc(size_t size); /* zeroed */
 void *must_resize(void *memory, size_t count, size_t size);
 char *must_copy(const char *text);

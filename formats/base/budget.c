@@ -1,6 +1,6 @@
 #include "formats/base/budget.h"
 
-struct budget budget;
+_Thread_local struct budget budget;
 
 bool budget_refuse(struct error *error) {
     const char *fix = "no recording does that, so ask for one that cork-record wrote";

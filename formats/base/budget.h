@@ -14,7 +14,7 @@ struct budget {
     uint64_t input_bytes, held_bytes, steps;
 };
 
-extern struct budget budget;
+extern _Thread_local struct budget budget;
 
 static inline bool budget_has_memory(void) {
     return budget.held_bytes <= BUDGET_BYTES + BUDGET_BYTES_PER_BYTE * budget.input_bytes;

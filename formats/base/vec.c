@@ -5,9 +5,10 @@
 static void *with_room(void *items, size_t *capacity, size_t wanted, size_t size) {
     if (wanted <= *capacity) return items;
     size_t added = MAX(wanted - *capacity, *capacity / 2 + 1);
+    items = must_resize(items, *capacity + added, size);
     *capacity += added;
     budget.held_bytes += added * size;
-    return must_resize(items, *capacity, size);
+    return items;
 }
 
 void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size) {
