@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
 	$(addprefix record/,planner.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
-	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c)
+	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c heap/streams.c scope_stack.c)
 PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
 TEST_RUNNER := $(BUILD)/tests/run
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
@@ -22,7 +22,7 @@ $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) $(TESTED_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZE_LIBS) -liberty $(shell pkg-config --libs check) -o $@
 
-$(TEST_PROGRAMS): $(BUILD)/%: %.c $(wildcard tests/programs/*.h tests/guests/*.h) $(HEADER) | $(AFTER_DEPS)
+$(TEST_PROGRAMS): $(BUILD)/%: %.c $(wildcard tests/programs/*.h tests/guests/*.h) $(HEADERS) | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(filter -Werror,$(CFLAGS)) $(PROGRAM_FLAGS) -I$(BUILD)/include $< -o $@
 
@@ -44,7 +44,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanit
 
 # The tests of the reader and the analyzer. A sanitizer's finding must not pass for a refusal, which exits 1.
 sanitize: | $(AFTER_DEPS)
-	for file in format estimate analyze damage sharing compare coz documents; do \
+	for file in format estimate analyze damage sharing compare coz documents library; do \
 		SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$$file \
 		$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test || exit; done
 
@@ -77,7 +77,7 @@ bench: all
 
 CODE_FOLDERS := analyze formats record share tests
 code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')
-POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES)
+POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES) $(READER_SOURCES)
 TIDY := $(addprefix tidy/,$(call code_files,*.c) $(call code_files,*.cc))
 
 lint: | $(AFTER_DEPS)

@@ -47,6 +47,7 @@ def build(source: Path, folder: Path, include: Path, for_coz: bool = False) -> P
 
     # Debian's Coz reads neither DWARF 5 nor location views.
     flags += ["-gdwarf-4", "-gno-variable-location-views"] if for_coz else ["-g"]
+    flags += ["-s"] if "stripped" in text and not for_coz else []
     flags += ["-fopenmp"] if "<omp.h>" in text else []
     if source.suffix == ".rs":
         run("rustc", "-O", "-g", source, "-o", binary, f"-Clink-args={harness} -lm -ldl -lc", cwd=folder)

@@ -11,6 +11,7 @@ from tools import Bench
 
 PARTS = {
     "overhead": costs.overhead,
+    "scopes": costs.scopes_and_heap,
     "start": costs.start,
     "memory": costs.memory,
     "slowdown": costs.slowdown,
@@ -29,7 +30,7 @@ def main() -> int:
     args = parser.parse_args()
     if set(args.parts) - set(PARTS):
         parser.error("the parts are " + ", ".join(PARTS))
-    rivals = [] if args.cork_only else [name for name in ("coz", "perf") if shutil.which(name)]
+    rivals = [name for name in ("coz", "perf", "heaptrack") if shutil.which(name) and not args.cork_only]
     bench = Bench(args.build.resolve(), args.rounds, args.seconds, rivals)
     for part in args.parts or PARTS:
         PARTS[part](bench)

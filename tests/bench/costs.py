@@ -21,7 +21,7 @@ def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz
     beside = [f"floor {least:.3f}"]
     beside += [
         f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
-        if with_coz or name != "coz"
+        if name in RIVALS and (with_coz or name != "coz")
     ]
     bench.row(what, ratio, "×", aim, ", ".join(beside))
 
@@ -41,6 +41,20 @@ def overhead(bench: Bench) -> None:
     churn = [load, "churn", 5000]
     ratio = bench.ratio([bench.record, "-q", *churn], churn)
     bench.row("5,000 threads of 100 µs, with experiments", ratio, "×", 1.3)
+
+
+def scopes_and_heap(bench: Bench) -> None:
+    load = bench.compile("load", HERE / "load.c")
+    recorded = [bench.record, "-q", "--no-experiments"]
+    for what, command, aim in (("a scope's enter and leave", [*recorded, load, "scopes", 10**7], 40),
+                               ("  with no recorder", [load, "scopes", 10**9], 1)):
+        bench.row(what, statistics.median(float(bench.run(*command)) for _ in range(bench.rounds)), "ns", aim)
+    churn = [load, "allocations", 40_000_000]
+    ratio = bench.ratio([*recorded, "--heap", *churn], churn)
+    beside = ""
+    if "heaptrack" in bench.rivals:
+        beside = f"heaptrack {bench.ratio(['heaptrack', '-o', 'heaptrack', *churn], churn, rounds=1):.2f}"
+    bench.row("--heap, on a loop of malloc, memset and free", ratio, "×", 1.10, beside)
 
 
 def build_giant(bench: Bench) -> Path:

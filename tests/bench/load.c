@@ -52,6 +52,30 @@ static void run_visits(long rounds, uint64_t state) {
     }
 }
 
+/* Keeps a table of strings, and replaces one at random in each round. */
+static void run_allocations(long rounds, uint64_t state) {
+    static char *table[1 << 12];
+    for (; rounds; rounds--) {
+        STEPS(1);
+        char **slot = &table[state >> 52];
+        size_t size = 16 + (state >> 32 & 0xff);
+        free(*slot);
+        memset(*slot = malloc(size), (int)rounds, size);
+    }
+}
+
+/* Prints the nanoseconds that each scope adds to an empty loop. */
+static void time_scopes(long rounds) {
+    double start = seconds_now();
+    for (long i = 0; i < rounds; i++) __asm__ volatile("" ::: "memory");
+    double middle = seconds_now();
+    for (long i = 0; i < rounds; i++) {
+        CORK_SCOPE("scope");
+        __asm__ volatile("" ::: "memory");
+    }
+    printf("%f\n", (seconds_now() - middle - (middle - start)) * 1e9 / (double)rounds);
+}
+
 /* Prints the nanoseconds that each mark adds to an empty loop. */
 static void time_marks(long rounds) {
     double start = seconds_now();
@@ -83,6 +107,8 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "cpu")) SPIN((uint64_t)rounds);
     if (!strcmp(argv[1], "locks")) run_locks(rounds, 1);
     if (!strcmp(argv[1], "visits")) run_visits(rounds, 1);
+    if (!strcmp(argv[1], "allocations")) run_allocations(rounds, 1);
+    if (!strcmp(argv[1], "scopes")) time_scopes(rounds);
     if (!strcmp(argv[1], "marks")) time_marks(rounds);
     if (!strcmp(argv[1], "threads")) hold_threads(rounds);
     while (!strcmp(argv[1], "churn") && rounds--) pthread_join(start(brief), NULL);

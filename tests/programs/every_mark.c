@@ -1,7 +1,28 @@
 /* Uses every mark, in strict C or C++, and fails unless each argument is evaluated once. */
 #include <cork.h>
 
+static void count_ends(const char *name, unsigned long long nanoseconds, void *count) {
+    (void)name, (void)nanoseconds, (void)count;
+}
+
+static void use_scopes(const char *const *names) {
+    struct cork_async task;
+    CORK_SCOPE(*names++);
+    CORK_SCOPE(*names++);
+    CORK_ON_SCOPE_END(count_ends, &task);
+    CORK_SCOPE_ENTER(names[-1]);
+    CORK_SCOPE_LEAVE(names[-1]);
+    CORK_ASYNC_BEGIN(&task, "task");
+    CORK_ASYNC_RESUME(&task);
+    CORK_ASYNC_SUSPEND(&task);
+    CORK_ASYNC_END(&task);
+    CORK_EVENT("event");
+    CORK_HEAP_SNAPSHOT("snapshot");
+}
+
 int main(void) {
+    const char *const names[] = {"outer", "inner"};
+    use_scopes(names);
     unsigned count = 2;
     const char *name = "request";
     CORK_PROGRESS("one");

@@ -1,4 +1,5 @@
-/* Programs of the kinds that break profilers behave as they do alone, under both samplers. */
+/* Programs of the kinds that break profilers behave as they do alone, under both samplers, one of them with
+ * the heap. */
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -8,7 +9,7 @@
 #define THROUGH_CAT "exec > >(cat); %s %s; status=$?; exec >&-; wait $!; exit $status"
 #define HOT_LINE "SPIN(ROUND_US);"
 
-static const char *const samplers[] = {"auto", "timer"};
+static const char *const samplers[] = {"auto", "timer --heap"};
 
 /* Leaves the last trace's tables in out/, and returns what cork-record added to standard error. */
 static const char *behaves_as_alone(const char *command, const char *hot_line) {

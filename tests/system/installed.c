@@ -16,15 +16,15 @@ TEST_EACH(the_header_is_clean_in_strict_builds_and_evaluates_arguments_once, COU
                      strstr(dialects[_i], "DISABLE") ? 0 : 6);
 }
 
-TEST(the_agent_needs_only_libc_and_only_the_calls_on_its_list) {
-    const char *agent = "$BUILD/lib/cork/libcork-agent.so";
+TEST_EACH(the_agent_needs_only_libc_and_only_the_calls_on_its_list, 2) {
+    const char *agent = must_format("$BUILD/lib/cork/%slibcork-agent.so", _i ? "heap/" : "");
     ck_assert_str_eq(
         sh_ok("readelf -d %s | awk '/NEEDED/ && !/libc\\.so|libdl\\.so|libpthread\\.so|ld-linux/'", agent),
         "");
     const char *imports =
         must_format("nm -Du %s | awk '$1 == \"U\" { sub(/@.*/, \"\", $2); print $2 }'", agent);
     assert_has(sh_ok("%s", imports), "dlsym");
-    ck_assert_str_eq(sh("%s | grep -vxFf $ROOT/tests/agent-imports.txt", imports).out, "");
+    ck_assert_str_eq(sh("%s | grep -vxFf $ROOT/tests/agent-imports.txt", imports).out, _i ? "dlopen\n" : "");
 }
 
 TEST(the_agent_is_inert_without_a_recorder) {

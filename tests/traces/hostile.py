@@ -159,6 +159,19 @@ def long_function_names() -> Iterator[bytes]:
     yield frame(b"".join(record("function", id=n, name=" at " * 16000) for n in range(1, 200)))
 
 
+@case("limits")
+def long_scope_paths() -> Iterator[bytes]:
+    scopes = b"".join(record("scope", id=n, parent=n - 1, name=f"{n}" + "x" * 1000) for n in range(1, 400))
+    yield frame(scopes + record("span", time=[1] * BATCH, scope=256, home=list(range(BATCH)), count=1))
+
+
+@case("")
+def allocations_on_deep_stacks() -> Iterator[bytes]:
+    stacks = b"".join(record("stack", id=n, caller=n - 1, location=1) for n in range(2, 50000))
+    batch = record("allocation", time=[1] * BATCH, stack=49999, size=1, bytes=1)
+    yield frame(record("settings", heap_interval=1) + LINE + stacks + batch * 20)
+
+
 @case("")
 def false_frames() -> Iterator[bytes]:
     return (record("frame", size=8000000) * 100000 for _ in range(20))

@@ -13,7 +13,8 @@ from typing import Any
 import msgpack
 
 Record = dict[str, Any]
-EVENTS = {"sample", "visit", "delay", "wait"}
+USUAL_EVENTS = {"sample", "visit", "delay", "wait"}
+EVENTS = USUAL_EVENTS | {"span", "allocation"}
 
 
 def rows(batch: Record, base_time: int) -> Iterator[Record]:
@@ -78,7 +79,7 @@ def compare(dump_path: str) -> None:
         dumped = [json.loads(line) for line in dump]
     read = list(records())
     assert [read[0]["type"], read[1]["type"], read[-1]["type"]] == ["frame", "header", "end"]
-    assert EVENTS <= {record["type"] for record in read}
+    assert USUAL_EVENTS <= {record["type"] for record in read}
     for ours, theirs in zip(read, dumped, strict=True):
         for name, value in ours.items():
             is_enum = isinstance(value, int) and isinstance(theirs[name], str)
