@@ -91,12 +91,18 @@ static void lay_out_sites(const struct heap *heap, heap_rows *rows) {
 static void lay_out_calls(const struct heap *heap, size_t depth, heap_rows *rows) {
     tree_nodes nodes = {0};
     AUTO_FREE bool *is_shown = must_alloc(heap->calls.count);
+    for (uint32_t id = (uint32_t)heap->calls.count; id-- > 1;) {
+        const struct heap_call *call = &heap->calls.items[id];
+        bool is_nobodys = call->site && !heap->sites.items[call->site].frame.in_scope;
+        is_shown[id] |= is_nobodys && importance(heap, &call->figures) >= LEAST_CALL_SHARE;
+        uint32_t caller = call_tree_call(heap->tree, id)->caller;
+        if (caller) is_shown[caller] |= is_shown[id];
+    }
     for (uint32_t id = 1; id < heap->calls.count; id++) {
         const struct heap_call *call = &heap->calls.items[id];
         const struct call *place = call_tree_call(heap->tree, id);
         double weight = importance(heap, &call->figures);
-        is_shown[id] =
-            is_shown[place->caller] || call_tree_frame(heap->tree, place->frame)->in_scope || call->site;
+        is_shown[id] |= is_shown[place->caller] || call_tree_frame(heap->tree, place->frame)->in_scope;
         if (is_shown[id] && weight >= LEAST_CALL_SHARE)
             vec_push(&nodes, (struct tree_node){id, is_shown[place->caller] ? place->caller : 0, weight, 0});
     }

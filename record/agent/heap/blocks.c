@@ -68,7 +68,7 @@ void heap_sample(const struct wrapper_frame *caller, struct heap_stream *stream,
             bytes = heap_streams_weigh(&thread->heap, stream, size, LOAD(live_samples), now);
     if (block && bytes && !process_ignored && !LOAD(shm->paused)) {
         send_sample(thread, caller, block, size, bytes);
-        heap_measure_if_due(thread, now);
+        heap_measure_if_due(thread, host_now());
     }
     errno = saved;
     thread_leave(thread);
