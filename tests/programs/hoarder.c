@@ -15,6 +15,10 @@ static void *free_handed(void *unused) {
     return unused;
 }
 
+static __attribute__((noinline)) void *wrapped(size_t size) {
+    return kept = malloc(size); /* wrapped: 3.2 that stay, in 128 that go */
+}
+
 int main(void) {
     char text[200] = "";
     memset(text, 'x', sizeof text - 1);
@@ -25,6 +29,7 @@ int main(void) {
         for (int turn = 0; turn < 10; turn++) free(kept = malloc(500)); /* churned: 500 in all */
     }
     CORK_HEAP_SNAPSHOT("full");
+    for (int i = 0; i < 550000; i++) i % 11 ? free(wrapped(256)) : (void)wrapped(64);
     pthread_t thread;
     if (pthread_create(&thread, NULL, free_handed, NULL) || pthread_join(thread, NULL)) return 1;
 

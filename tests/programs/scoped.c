@@ -83,4 +83,8 @@ int main(void) {
     CORK_SCOPE_LEAVE("stray");
     if (fork()) return wait(NULL) < 0;
     descend(1);
+    for (int i = 0; i < 5000; i++) {
+        CORK_SCOPE("before exec");
+    }
+    return execlp("true", "true", NULL);
 }

@@ -27,7 +27,7 @@ int main() {
         }
     }
     try {
-        kept = ::operator new(std::size_t{1} << 60);
+        kept = ::operator new (std::size_t{1} << 60);
     } catch (const std::bad_alloc &) {
         std::puts("too large");
     }
@@ -37,4 +37,5 @@ int main() {
         std::unique_ptr<std::vector<char>> brief(new std::vector<char>(20000));
         kept = brief->data();
     }
+    return 0;
 }

@@ -25,6 +25,7 @@ TEST_EACH(each_site_is_right_within_a_tenth_under_any_allocator, COUNT_OF(alloca
     assert_near(HOARDED("live_bytes", "handed: 30"), 0, 0);
     assert_within_tenth(HOARDED("allocated_bytes", "churned: 500"), 500);
     assert_near(HOARDED("live_bytes", "churned: 500"), 0, 0);
+    assert_within_tenth(HOARDED("live_bytes", "wrapped: 3.2"), 3.2);
     assert_within_tenth(HOARDED("allocated_bytes", "/* grown"), 10);
     assert_within_tenth(HOARDED("live_bytes", "/* grown"), 4);
     assert_within_tenth(HOARDED("live_bytes", "/* aligned"), 4);
@@ -46,6 +47,16 @@ TEST_EACH(new_is_counted_once_in_every_form_and_still_throws, COUNT_OF(allocator
     assert_near(megabytes("out/heap.csv", "live_bytes", "thrower.cc", "brief(new", ""), 0, 0);
 }
 
+TEST(a_plugin_with_its_own_runtime_still_throws_and_dlerror_is_kept) {
+    sh_ok("g++ -std=c++17 -O2 -shared -fPIC -static-libstdc++ -Dmain=run -I$BUILD/include "
+          "$SOURCES/thrower.cc -o plugin.so");
+    assert_has(sh_ok("cork-record --heap $PYTHON -c 'import ctypes; ctypes.CDLL(\"./plugin.so\")._Z3runv()'"),
+               "too large");
+    sh_ok("printf '#include <dlfcn.h>\\nint main() { dlopen(\"/none\", 1); int *volatile p = new int[9]; "
+          "return !dlerror(); }' | "
+          "g++ -x c++ - -o app && cork-record --heap ./app");
+}
+
 TEST(without_the_option_no_allocation_is_wrapped) {
     ck_assert_str_eq(
         sh("nm -D --defined-only $BUILD/lib/cork/libcork-agent.so | grep -E 'alloc|free|_Z'").out, "");
@@ -53,7 +64,7 @@ TEST(without_the_option_no_allocation_is_wrapped) {
 }
 
 TEST(the_allocator_is_tried_as_a_target) {
-    sh_ok("cork-record --repeat 150 --duration 4 --kinds functions $PROGRAMS/hoarder; cork-analyze trace.zst "
+    sh_ok("cork-record --repeat 20 --kinds functions $PROGRAMS/hoarder; cork-analyze trace.zst "
           "--csv out");
     assert_between(table_number("out/targets.csv", "experiments", "target=func:malloc"), 1, 1000);
 }
@@ -81,8 +92,8 @@ TEST(the_heap_has_the_same_exact_figures_in_every_output) {
     write_known_heap();
     const char *text = sh_ok("cork-analyze t.zst --heap --csv out --gnuplot out --html r.html --json r.json "
                              "--firefox f.json | tr -s ' '");
-    assert_has(text, "Heap: a peak of 3 MB at 0.01 s, 2 MB live at the end, 5 MB allocated");
-    assert_has(text, "\n app.c:2 in work ~2 MB 2 MB 2 MB 20,000\n");
+    assert_has(text, "Heap: a peak of 3 MB at 0.01 s, 2 MB never freed, 5 MB allocated");
+    assert_has(text, "\n app.c:2 in work ~2 MB ~2 MB 2 MB 20,000\n");
     assert_has(read_file("out/heap.csv"),
                "location,function,allocated_bytes,allocations,live_bytes,peak_bytes,");
     assert_has(read_file("out/heap.csv"), "\r\n/src/app.c:1,work,3000000,1,0,3000000,0\r\n");

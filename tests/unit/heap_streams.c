@@ -18,7 +18,7 @@ TEST(a_small_block_stands_for_its_size_on_average) {
     double bytes = 0;
     for (int run = 0; run < 200000; run++) {
         streams.all[0] = (struct heap_stream){0};
-        for (int i = 0; i < 3; i++) bytes += allocate(0, 100);
+        for (int i = 0; i < 3; i++) bytes += allocate(-(uintptr_t)(100 / 32), 100);
     }
     assert_near(bytes / 200000, 300, 6);
 }

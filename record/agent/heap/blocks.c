@@ -10,17 +10,24 @@
 enum { BUCKET_BITS = 16, BUCKET_SLOTS = 16, MOST_POLLS = 1000 };
 
 _Atomic uint16_t heap_samples_by_piece[HEAP_PIECES];
-static const void *_Atomic sampled[1 << BUCKET_BITS][BUCKET_SLOTS];
-static _Atomic int64_t live_samples;
 
-/* Replaces one slot of the block's bucket. */
-static bool exchange(const void *block, const void *from, const void *to) {
-    const void *_Atomic *bucket = sampled[scramble((uintptr_t)block) >> (64 - BUCKET_BITS)];
+/* Each holds an address, below how many blocks its sample stands for. */
+enum { BLOCKS_SHIFT = 48 };
+static _Atomic uint64_t sampled[1 << BUCKET_BITS][BUCKET_SLOTS];
+static _Atomic int64_t live_samples, live_blocks, most_blocks;
+
+/* Puts `to` in place of the first slot of the block's bucket that has the address `from`. */
+static bool exchange(const void *block, const void *from, uint64_t to) {
+    _Atomic uint64_t *bucket = sampled[scramble((uintptr_t)block) >> (64 - BUCKET_BITS)];
     for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
-        const void *held = from;
-        if (LOAD(bucket[slot]) != from || !atomic_compare_exchange_strong(&bucket[slot], &held, to)) continue;
+        uint64_t held = LOAD(bucket[slot]);
+        if (held % (UINT64_C(1) << BLOCKS_SHIFT) != (uintptr_t)from ||
+            !atomic_compare_exchange_strong(&bucket[slot], &held, to))
+            continue;
         atomic_fetch_add(heap_piece_of(block), to ? 1 : UINT16_MAX);
         atomic_fetch_add(&live_samples, to ? 1 : -1);
+        STORE(most_blocks, most(LOAD(most_blocks), live_blocks += (int64_t)(to >> BLOCKS_SHIFT) -
+                                                                  (int64_t)(held >> BLOCKS_SHIFT)));
         return true;
     }
     return false;
@@ -49,9 +56,12 @@ static void send_sample(struct thread *thread, const struct wrapper_frame *calle
     event->heap.address = (int64_t)(uintptr_t)block;
     event->heap.size = (int64_t)size;
     event->heap.bytes = bytes;
-    exchange(block, block, NULL); /* in case it was freed by a call that no wrapper sees */
-    if (exchange(block, NULL, block) && heap_log_send(&event->event, &event->heap)) return;
-    exchange(block, block, NULL);
+    exchange(block, block, 0); /* in case it was freed by a call that no wrapper sees */
+    uint64_t blocks = (uint64_t)least(bytes / (int64_t)size, UINT16_MAX);
+    if (exchange(block, NULL, blocks << BLOCKS_SHIFT | (uintptr_t)block) &&
+        heap_log_send(&event->event, &event->heap))
+        return;
+    exchange(block, block, 0);
     count_lost(LOST_ALLOCATIONS, 1);
 }
 
@@ -68,17 +78,26 @@ void heap_sample(const struct wrapper_frame *caller, struct heap_stream *stream,
             bytes = heap_streams_weigh(&thread->heap, stream, size, LOAD(live_samples), now);
     if (block && bytes && !process_ignored && !LOAD(shm->paused)) {
         send_sample(thread, caller, block, size, bytes);
-        heap_measure_if_due(thread, host_now());
+        heap_measure_if_due(thread, LOAD(most_blocks));
     }
     errno = saved;
     thread_leave(thread);
 }
 
 void heap_forget(const void *block) {
-    if (!block || !exchange(block, block, NULL) || host_is_closed()) return;
+    if (!block || !exchange(block, block, 0) || host_is_closed()) return;
     struct {
         struct shm_event event;
         struct shm_heap_news news;
     } freed = {{.type = SHM_FREED, .size = sizeof freed}, {.address = (int64_t)(uintptr_t)block}};
     if (!heap_log_send(&freed.event, &freed.news)) count_lost(LOST_ALLOCATIONS, 1);
+}
+
+void heap_object_made(const void *object, size_t size) {
+    struct heap_stream *stream = heap_is_due(size);
+    if (stream) heap_sample(CALLER, stream, object, size);
+}
+
+void heap_object_freed(const void *object) {
+    heap_will_free(object);
 }

@@ -25,7 +25,9 @@ __attribute__((always_inline)) static inline struct heap_stream *heap_is_due(siz
         thread->heap.is_counted = false;
         return NULL;
     }
-    return heap_streams_pass(&thread->heap, (uintptr_t)__builtin_return_address(0), size);
+    /* The depth of the stack tells most callers of one wrapper, such as xmalloc, apart. */
+    uintptr_t site = (uintptr_t)__builtin_return_address(0) + 64 * (uintptr_t)__builtin_dwarf_cfa();
+    return heap_streams_pass(&thread->heap, site, size);
 }
 
 /* The block is NULL if there was no memory. */

@@ -1,6 +1,6 @@
 /* Chooses which allocations to sample, by their bytes and without bias.
  *
- * A thread's allocations are dealt into streams by call site, with large blocks apart. A stream's bytes are
+ * A thread's allocations are dealt into streams by call site and size. A stream's bytes are
  * cut into strides, and one byte of each, at random, stands for the whole stride. A block as large as a
  * stride stands for itself. A stream's stride grows with its recent bytes, so a site that churns costs a
  * quiet one little accuracy. */
@@ -8,6 +8,8 @@
 #define RECORD_AGENT_HEAP_STREAMS_H
 
 #include "record/agent/host.h"
+
+enum { HEAP_STREAM_BITS = 9 };
 
 struct heap_stream {
     int64_t countdown; /* bytes before the next chosen one */
@@ -21,15 +23,15 @@ struct heap_streams {
     bool is_counted; /* the next call is from inside `new`, which has counted its block */
     uint64_t random;
     int64_t spent_until; /* each sample spends some time from an allowance, which grows back */
-    struct heap_stream all[256];
+    struct heap_stream all[1 << HEAP_STREAM_BITS];
 };
 
 /* Returns the block's stream if it is to be sampled, and otherwise NULL. */
 static inline struct heap_stream *heap_streams_pass(struct heap_streams *streams, uintptr_t site,
                                                     size_t size) {
-    enum { LARGE = 512 };
-    struct heap_stream *stream =
-        &streams->all[(uint32_t)(site + (size >= LARGE)) * UINT32_C(0x9e3779b9) >> 24];
+    enum { LARGE = 512, SIZE_STEP = 32 };
+    uint32_t key = (uint32_t)(site + (size < LARGE ? size : LARGE) / SIZE_STEP);
+    struct heap_stream *stream = &streams->all[key * UINT32_C(0x9e3779b9) >> (32 - HEAP_STREAM_BITS)];
     return size >= stream->stride || (stream->countdown -= (int64_t)size) < 0 ? stream : NULL;
 }
 

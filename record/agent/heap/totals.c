@@ -16,7 +16,7 @@ static int (*ask_jemalloc)(const char *name, void *value, size_t *size, void *ne
 static int (*ask_tcmalloc)(const char *name, size_t *value);
 static struct glibc_totals (*ask_glibc)(void);
 
-static _Atomic int64_t due_at, allocator_bytes;
+static _Atomic int64_t due_at;
 
 static size_t ask_allocator(void) {
     size_t bytes = 0;
@@ -32,38 +32,36 @@ static size_t ask_allocator(void) {
     return bytes;
 }
 
-static void send_totals(struct thread *thread, enum shm_event_type type, const char *name) {
+/* The time that it takes is a pause, for scopes. */
+static void send_totals(struct thread *thread, enum shm_event_type type, const char *name,
+                        bool asks_allocator) {
+    int saved = errno;
+    int64_t start = host_now();
     struct shm_stack_event *event = &thread->scratch;
     event->event = (struct shm_event){.type = (uint8_t)type};
-    event->heap.allocator_bytes = LOAD(allocator_bytes);
+    event->heap.allocator_bytes = asks_allocator ? (int64_t)ask_allocator() : 0;
     event->heap.resident_bytes = resident_bytes("/proc/self/statm");
     label_event(event, name);
     heap_log_send(&event->event, &event->heap);
-}
-
-/* glibc walks all its free blocks to answer, so a slow answer is asked for less often. */
-static void measure(int64_t now) {
-    enum { TIME_PER_COST = 200 };
-    int saved = errno;
-    STORE(due_at, now + settings.heap_interval);
-    STORE(allocator_bytes, (int64_t)ask_allocator());
-    STORE(due_at, now + most(settings.heap_interval / 4, TIME_PER_COST * (host_now() - now)));
+    thread->account.paused += event->event.time - start;
     errno = saved;
 }
 
-void heap_measure_if_due(struct thread *thread, int64_t now) {
-    if (now < LOAD(due_at)) return;
-    measure(now);
-    send_totals(thread, SHM_HEAP_MEASURED, "");
+/* glibc walks all its free blocks to answer, under a lock, and may have as many as it has ever held. */
+void heap_measure_if_due(struct thread *thread, int64_t most_blocks) {
+    enum { QUICK_BLOCKS = 20000, TIME_PER_COST = 200 };
+    int64_t now = host_now();
+    if (now < LOAD(due_at) || (!ask_jemalloc && !ask_tcmalloc && most_blocks > QUICK_BLOCKS)) return;
+    STORE(due_at, now + settings.heap_interval);
+    send_totals(thread, SHM_HEAP_MEASURED, "", true);
+    STORE(due_at, now + most(settings.heap_interval / 4, TIME_PER_COST * (host_now() - now)));
 }
 
+/* A process may end in a signal handler that has interrupted its allocator, and cannot ask it then. */
 static void report(enum shm_event_type type, const char *name) {
     struct thread *thread = process_ignored ? NULL : thread_enter();
     if (!thread) return;
-    if (type == SHM_HEAP_SNAPSHOT) measure(host_now());
-    /* A process may end in a signal handler that has interrupted its allocator, and cannot ask it then. */
-    if (type == SHM_HEAP_ENDED) STORE(allocator_bytes, 0);
-    send_totals(thread, type, name);
+    send_totals(thread, type, name, type == SHM_HEAP_SNAPSHOT);
     thread_leave(thread);
 }
 

@@ -9,8 +9,11 @@
 HEAP_ONLY void heap_begin(void);
 HEAP_ONLY void heap_snapshot(const char *name);
 HEAP_ONLY void heap_end(void);
+HEAP_ONLY void heap_object_made(const void *object, size_t size);
+HEAP_ONLY void heap_object_freed(const void *object);
 
-/* For a thread that has entered the agent, and is not inside the allocator. */
-void heap_measure_if_due(struct thread *thread, int64_t now);
+/* For a thread that has entered the agent, and is not inside the allocator. It is told the most blocks
+ * that the heap has held. */
+void heap_measure_if_due(struct thread *thread, int64_t most_blocks);
 
 #endif

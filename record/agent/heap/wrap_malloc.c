@@ -53,6 +53,11 @@ WRAP_ALLOCATOR(memalign, size, , (size_t alignment, size_t size), alignment, siz
 WRAP_ALLOCATOR(aligned_alloc, size, , (size_t alignment, size_t size), alignment, size)
 /* clang-format on */
 
+EXPORT void *reallocarray(void *block, size_t count, size_t size) {
+    size_t bytes;
+    return realloc(block, __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes);
+}
+
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {
     struct heap_stream *stream = heap_is_due(size);
     int failure = REAL(posix_memalign)(block, alignment, size);

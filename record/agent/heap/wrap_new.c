@@ -4,68 +4,75 @@
 #include "record/agent/real.h"
 
 #include <dlfcn.h>
-#include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef void *new_function(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);
 
-/* For a library that has the C++ runtime linked into it, where the loader has bound its calls to these. */
-static void *plain_new(size_t size) {
-    return malloc(size ? size : 1);
+/* Each real function is found as the program starts. Later, dlsym would free the text that the program is
+ * about to get from dlerror, or wait for a lock that a library's constructor holds. */
+static atomic_bool is_resolved;
+
+__attribute__((constructor, cold)) static void resolve(void) {
+    if (atomic_exchange(&is_resolved, true)) return;
+    free(malloc(1));
+    real_resolve_all();
 }
 
-static void *aligned_new(size_t size, size_t alignment) {
-    return aligned_alloc(alignment, (size / alignment + 1) * alignment);
+static inline void *real_of(struct real_function *function) {
+    if (!function->address && !is_resolved) resolve();
+    return function->address;
 }
 
-/* A runtime that only a plugin has loaded is not next in line. */
-static void *resolve(void *_Atomic *known, const char *name, void *last_resort) {
-    static const char *const runtimes[] = {"libstdc++.so.6", "libc++.so.1"};
-    int saved = errno;
-    void *address = dlsym(RTLD_NEXT, name);
-    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes && !address; i++) {
-        void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD);
-        if (runtime) address = dlsym(runtime, name);
-    }
-    if (!address) dlerror();
-    errno = saved;
-    return *known = address ? address : last_resort;
+/* For a C++ library that a program with no C++ runtime has loaded. Its own runtime knows how to fail. */
+__attribute__((noinline)) static void *new_by_malloc(const struct real_function *form, size_t size,
+                                                     uintptr_t second, uintptr_t third, void *caller) {
+    bool is_aligned = strstr(form->name, "align_val_t");
+    void *block = is_aligned ? memalign(second, size ? size : 1) : malloc(size ? size : 1);
+    Dl_info module;
+    void *library =
+        !block && dladdr(caller, &module) ? dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    new_function *own = library ? dlsym(library, form->name) : NULL;
+    return own ? own(size, second, third) : block;
 }
 
-__attribute__((always_inline)) static inline void *allocate(new_function *real, size_t size, uintptr_t second,
-                                                            uintptr_t third) {
-    struct thread *thread = this_thread;
-    if (!thread || thread->heap.is_counted) return real(size, second, third);
-    struct heap_stream *stream = heap_is_due(size);
-    thread->heap.is_counted = true;
-    void *block = real(size, second, third);
-    thread->heap.is_counted = false;
+__attribute__((always_inline)) static inline void *allocate(struct real_function *form, size_t size,
+                                                            uintptr_t second, uintptr_t third) {
+    new_function *real = real_of(form);
+    struct thread *thread = this_thread && !this_thread->heap.is_counted ? this_thread : NULL;
+    struct heap_stream *stream = thread ? heap_is_due(size) : NULL;
+    if (thread) thread->heap.is_counted = true;
+    void *block = real ? real(size, second, third)
+                       : new_by_malloc(form, size, second, third, __builtin_return_address(0));
+    if (thread) thread->heap.is_counted = false;
     if (stream) heap_sample(CALLER, stream, block, size);
     return block;
 }
 
-#define WRAP_NEW(name, last_resort)                                                                          \
-    EXPORT new_function wrap_##name __asm__("_Z" #name);                                                     \
-    void *wrap_##name(size_t size, uintptr_t second, uintptr_t third) {                                      \
-        static void *_Atomic real;                                                                           \
-        return allocate(LOAD(real) ?: resolve(&real, "_Z" #name, last_resort), size, second, third);         \
+#define WRAP_NEW(name)                                                                                       \
+    WRAPS(name);                                                                                             \
+    EXPORT new_function wrap##name __asm__(#name);                                                           \
+    void *wrap##name(size_t size, uintptr_t second, uintptr_t third) {                                       \
+        return allocate(&real_##name, size, second, third);                                                  \
     }
 
 #define WRAP_DELETE(name)                                                                                    \
-    EXPORT delete_function wrap_##name __asm__("_Z" #name);                                                  \
-    void wrap_##name(void *block, uintptr_t second, uintptr_t third) {                                       \
-        static void *_Atomic real;                                                                           \
+    WRAPS(name);                                                                                             \
+    EXPORT delete_function wrap##name __asm__(#name);                                                        \
+    void wrap##name(void *block, uintptr_t second, uintptr_t third) {                                        \
+        delete_function *real = real_of(&real_##name);                                                       \
         heap_will_free(block);                                                                               \
-        ((delete_function *)(LOAD(real) ?: resolve(&real, "_Z" #name, free)))(block, second, third);         \
+        real ? real(block, second, third) : free(block);                                                     \
     }
 
 /* clang-format off */
 #define WRAP_BOTH(new, delete) \
-    WRAP_NEW(new##m, plain_new) \
-    WRAP_NEW(new##mRKSt9nothrow_t, plain_new) \
-    WRAP_NEW(new##mSt11align_val_t, aligned_new) \
-    WRAP_NEW(new##mSt11align_val_tRKSt9nothrow_t, aligned_new) \
+    WRAP_NEW(new##m) \
+    WRAP_NEW(new##mRKSt9nothrow_t) \
+    WRAP_NEW(new##mSt11align_val_t) \
+    WRAP_NEW(new##mSt11align_val_tRKSt9nothrow_t) \
     WRAP_DELETE(delete##Pv) \
     WRAP_DELETE(delete##Pvm) \
     WRAP_DELETE(delete##PvRKSt9nothrow_t) \
@@ -73,6 +80,8 @@ __attribute__((always_inline)) static inline void *allocate(new_function *real, 
     WRAP_DELETE(delete##PvmSt11align_val_t) \
     WRAP_DELETE(delete##PvSt11align_val_tRKSt9nothrow_t)
 
-WRAP_BOTH(nw, dl)
-WRAP_BOTH(na, da) /* for arrays */
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+WRAP_BOTH(_Znw, _Zdl)
+WRAP_BOTH(_Zna, _Zda) /* for arrays */
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 /* clang-format on */
