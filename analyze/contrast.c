@@ -142,8 +142,9 @@ static void add_run_time(struct contrast *contrast, const struct matching *match
         return;
     }
     add_change(contrast, change, matching);
-    NOTE(contrast,
-         "With no progress point in common, this compares the time of a whole run, less Cork's delays.");
+    NOTE(contrast, "With no progress point in common, this compares the time %s, less Cork's delays.",
+         profile_is_clipped(profile_on(contrast, AFTER)) ? "from --from to the end of a run"
+                                                         : "of a whole run");
 }
 
 static void explain_doubts(struct contrast *contrast) {

@@ -163,8 +163,9 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
     case TRACE_SOURCE: add_source(definitions, &record->source); break;
     case TRACE_THREAD:
         if (record->thread.ignored) define(definitions, type, record->thread.id, true);
-        scope_tree_name_thread(&profile->scopes, record->thread.tid,
-                               profile_text(profile, record->thread.name));
+        scope_tree_name_thread(&profile->scopes,
+                               (struct scope_thread){record->thread.tid, record->thread.time,
+                                                     profile_text(profile, record->thread.name)});
         break;
     case TRACE_FILE:
         define(definitions, type, record->file.id, profile_text(profile, record->file.path));
@@ -205,7 +206,7 @@ uint32_t definitions_wait_stack(struct definitions *definitions, enum wait_kind 
         struct profile_target *target = &definitions->profile->targets.items[id];
         target->in_scope = true;
         target->wait_kind = kind;
-        target->is_ended_by_thread = !wait_is_outside(kind);
+        target->is_ended_by_thread = wait_is_for_thread(kind);
         definitions->wait_stacks[kind] =
             stacks_push(definitions->stacks, 0, (struct stack_frame){.line = id});
     }

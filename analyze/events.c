@@ -65,12 +65,16 @@ static void take_sample(struct measurers *measurers, const struct trace_sample *
     profile->stolen_us += (double)MAX(sample->stolen_us, 0);
     timeline_work(&measurers->timeline, sample);
     if (sample->stack && !stack) timeline_unnamed(&measurers->timeline, sample->time);
+    if (sample->flags & SAMPLE_COLLECTING) {
+        stack = definitions_wait_stack(&measurers->definitions, WAIT_GC);
+        owner = stacks_owner(&measurers->stacks, stack);
+    }
     timeline_spend(&measurers->timeline, stack, sample->time, weight);
     if (!owner) return;
 
     struct profile_target *target = &profile->targets.items[owner];
     profile->samples_with_target++;
-    profile->samples_with_line += target->kind == TARGET_LINE;
+    profile->samples_with_line += target->kind != TARGET_FUNCTION;
     target->samples++;
     target->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
     profile->spinning_samples += (sample->flags & SAMPLE_SPINNING) != 0;
@@ -192,6 +196,16 @@ void measurers_take_snapshot(struct measurers *measurers, const struct trace_sna
                                   .resident_bytes = (double)MAX(snapshot->resident_bytes, 0)};
     if (profile_covers(profile, snapshot->time))
         vec_push(&profile->heap.pending, (struct heap_change){.time = taken.time, .snapshot = taken});
+}
+
+void measurers_take_count(struct measurers *measurers, const struct trace_count *count) {
+    struct profile *profile = measurers->profile;
+    if (!profile_covers(profile, count->time)) return;
+    profile_remark(&profile->count_names, count->name);
+    uint32_t id = intern_find_text(&profile->count_names, count->name);
+    if (!id) return;
+    *vec_at(&profile->counts, id - 1) += (double)count->amount;
+    if (measurers->history) history_count(measurers->history, count, id - 1);
 }
 
 /* One that ends the range is shown too. */

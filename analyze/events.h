@@ -29,6 +29,7 @@ void measurers_init(struct measurers *measurers, struct profile *profile, struct
 void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events);
 
 void measurers_take_instant(struct measurers *measurers, const struct trace_instant *instant);
+void measurers_take_count(struct measurers *measurers, const struct trace_count *count);
 void measurers_take_snapshot(struct measurers *measurers, const struct trace_snapshot *snapshot);
 
 /* No later event will be older than `watermark`. */

@@ -25,7 +25,9 @@ static uint32_t site_of(struct heap *heap, uint32_t id) {
             key = (struct call_frame){frame->function, frame->module, frame->path, frame->line,
                                       .in_scope = frame->in_scope};
     }
-    uint32_t site = intern(&heap->site_keys, &key, sizeof key);
+    /* One line may be in several functions, as it is with a block or a lambda. */
+    struct call_frame line = {.path = key.path, .line = key.line};
+    uint32_t site = intern(&heap->site_keys, key.line ? &line : &key, sizeof key);
     vec_at(&heap->sites, site)->frame = key;
     return heap->calls.items[id].site = site;
 }
@@ -38,11 +40,15 @@ static void note_peak(struct heap_figures *figures) {
 
 static void apply(struct heap_figures *figures, const struct heap_change *change) {
     double bytes = (double)change->bytes, blocks = bytes / (double)change->size;
+    double variance = bytes * fmax(fabs(bytes) - (double)change->size, 0);
     if (change->is_in_range) note_peak(figures);
     figures->held += bytes;
     figures->held_blocks += blocks;
-    figures->variance += bytes * fmax(fabs(bytes) - (double)change->size, 0);
-    if (!change->is_at_exit || !change->is_in_range) figures->live += bytes;
+    figures->variance += variance;
+    if (!change->is_at_exit || !change->is_in_range) {
+        figures->live += bytes;
+        figures->live_variance += variance;
+    }
     if (bytes < 0 || !change->is_in_range) return;
     note_peak(figures);
     figures->allocated += bytes;

@@ -8,9 +8,10 @@
 /* In bytes, unless they are of blocks. */
 struct heap_figures {
     double allocated, allocations;
-    double live;                          /* never freed: still held at the end, or when its process ended */
-    double held, held_blocks;             /* right now */
-    double peak, variance, peak_variance; /* the variances are of `held`, from sampling */
+    double live;              /* never freed: still held at the end, or when its process ended */
+    double held, held_blocks; /* right now */
+    double peak;
+    double variance, peak_variance, live_variance; /* from sampling; the first is of `held` */
 };
 
 /* The innermost of the user's lines on an allocation's stack, or with none, its innermost frame. */

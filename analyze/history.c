@@ -17,6 +17,8 @@ void history_deinit(struct history *history) {
     vec_deinit(&history->points);
     vec_deinit(&history->allocations);
     vec_deinit(&history->heap.sums);
+    vec_each (series, &history->counts) vec_deinit(&series->sums);
+    vec_deinit(&history->counts);
     interner_deinit(&history->thread_ids);
 }
 
@@ -133,6 +135,11 @@ static void sample_stretch(struct history *history, int64_t id, struct window st
     }
 }
 
+static enum activity activity_of(const struct trace_sample *sample) {
+    if (sample->flags & SAMPLE_COLLECTING) return ACTIVITY_WAITING + WAIT_GC;
+    return sample->flags & SAMPLE_IN_KERNEL ? ACTIVITY_IN_KERNEL : ACTIVITY_RUNNING;
+}
+
 void history_sample(struct history *history, const struct trace_sample *sample, uint32_t call) {
     int64_t weight = clamped(sample->weight_us) * MICROSECOND, interval = history->profile->origin.interval;
     if (sample->flags & SAMPLE_WAITING) {
@@ -147,10 +154,9 @@ void history_sample(struct history *history, const struct trace_sample *sample, 
                   (double)sample_work_us(sample) / 1000);
     if (sample->stack)
         add_sample(history, sample->thread,
-                   (struct history_sample){
-                       place(history, sample->time), call,
-                       clamped(MAX((weight + interval / 2) / interval, 1)), clamped(sample->cpu_us),
-                       sample->flags & SAMPLE_IN_KERNEL ? ACTIVITY_IN_KERNEL : ACTIVITY_RUNNING});
+                   (struct history_sample){place(history, sample->time), call,
+                                           clamped(MAX((weight + interval / 2) / interval, 1)),
+                                           clamped(sample->cpu_us), activity_of(sample)});
 }
 
 void history_wait(struct history *history, const struct trace_wait *wait, uint32_t call) {
@@ -190,6 +196,10 @@ void history_instant(struct history *history, const struct trace_instant *instan
              (struct span){thread_number(history, instant->thread),
                            profile_text(history->profile, instant->name), instant->time,
                            .end = instant->time});
+}
+
+void history_count(struct history *history, const struct trace_count *count, size_t index) {
+    add_to(history, vec_at(&history->counts, index), count->time, (double)count->amount);
 }
 
 void history_allocation(struct history *history, const struct trace_allocation *allocation, uint32_t call) {

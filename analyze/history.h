@@ -67,6 +67,7 @@ struct history {
     struct spans spans[SPAN_KINDS];
     VEC(struct history_point) points;
     VEC(struct history_allocation) allocations; /* and frees; they count as samples */
+    VEC(struct series) counts;                  /* as the profile has them */
     struct series heap;  /* changes to its size. Every series is from the start of the range. */
     size_t sample_count; /* past the limit, they are only counted */
     int64_t end;
@@ -90,6 +91,7 @@ void history_delay(struct history *history, const struct trace_delay *delay);
 void history_visit(struct history *history, const struct trace_visit *visit, uint32_t point);
 void history_span(struct history *history, const struct trace_span *span, uint32_t path);
 void history_instant(struct history *history, const struct trace_instant *instant);
+void history_count(struct history *history, const struct trace_count *count, size_t index);
 void history_allocation(struct history *history, const struct trace_allocation *allocation, uint32_t call);
 
 /* These take requests in order of time: one that ids have paired, or a mark that has none. */

@@ -167,10 +167,12 @@ static void explain_no_progress(struct report *report) {
     AUTO_FREE char *suggested = suggested_progress(report->profile);
     AUTO_FREE char *risk = why ? must_format("The program %s, so that may be far off.", why)
                                : must_copy("That misleads if threads work in the background.");
-    NOTE(report,
-         "No progress visits, so CPU work stands for progress. %s To count units of work, try %s, or add "
-         "CORK_PROGRESS from cork.h.",
-         risk, *suggested ? suggested : "--progress FUNCTION");
+    AUTO_FREE char *fix = report->profile->saw_runtime
+                              ? must_copy("call Cork.progress")
+                              : must_format("try %s, or add CORK_PROGRESS from cork.h",
+                                            *suggested ? suggested : "--progress FUNCTION");
+    NOTE(report, "No progress visits, so CPU work stands for progress. %s To count units of work, %s.", risk,
+         fix);
 }
 
 static void explain_section(struct report *report, const struct section *section) {
@@ -251,7 +253,7 @@ static void explain_breakdown(struct report *report) {
              profile_text_of(profile, scope_tree_path(&profile->scopes, worst->path).name));
     if (profile->lost[LOST_SCOPES])
         NOTE(report,
-             "%.0f calls of scopes were not counted, as they were over %d deep, or had too many names.",
+             "%.0f calls of scopes were not counted, as they were over %d deep, or had too many paths.",
              profile->lost[LOST_SCOPES], DEEPEST_SCOPE);
     if (profile->lost[LOST_INSTANTS])
         NOTE(report, "%.0f events came too fast to be kept. Use CORK_PROGRESS for what happens so often.",

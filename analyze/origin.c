@@ -77,6 +77,7 @@ void origin_add_clock(struct profile *profile, const struct trace_clock *clock) 
 /* One trace may hold several builds with one name, so only a build that the first such trace lacks is news.
  */
 void origin_add_module(struct profile *profile, const struct trace_module *module) {
+    profile->saw_runtime |= !strcmp(module->path, RUNTIME_MODULE);
     profile->saw_lines |= module->has_lines != 0;
     if (!module->in_scope || !*module->build_id) return;
     const char *name = path_base_name(module->path);

@@ -15,6 +15,8 @@ void profile_deinit(struct profile *profile) {
     scope_tree_deinit(&profile->scopes);
     heap_deinit(&profile->heap);
     vec_deinit(&profile->instants);
+    interner_deinit(&profile->count_names);
+    vec_deinit(&profile->counts);
     interner_deinit(&profile->labels);
     interner_deinit(&profile->notes);
     interner_deinit(&profile->texts);

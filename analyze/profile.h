@@ -111,6 +111,9 @@ struct profile {
     VEC(struct profile_trial) trials;
     VEC(struct profile_row) rows;
 
+    struct interner count_names; /* of a runtime's own figures */
+    VEC(double) counts;          /* in the same order */
+
     struct call_tree calls;
     struct scope_tree scopes;
     struct heap heap;
@@ -139,7 +142,8 @@ struct profile {
         double time, undisturbed_elapsed;
     } this_run;
     double samples, samples_with_line, samples_with_target, lost[LOST_KINDS];
-    bool saw_lines; /* some module had debug information */
+    bool saw_runtime; /* some frames were of an interpreted language */
+    bool saw_lines;   /* some module had debug information */
 };
 
 void profile_deinit(struct profile *profile);

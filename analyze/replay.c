@@ -112,6 +112,7 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
             profile->lost[record->loss.what] += (double)record->loss.count;
         break;
     case TRACE_INSTANT: measurers_take_instant(&replayer->measurers, &record->instant); break;
+    case TRACE_COUNT: measurers_take_count(&replayer->measurers, &record->count); break;
     case TRACE_SNAPSHOT: measurers_take_snapshot(&replayer->measurers, &record->snapshot); break;
     case TRACE_END: replayer->ended = true; break;
     case TRACE_EXPERIMENT:

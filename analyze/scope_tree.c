@@ -23,18 +23,21 @@ static struct scope_thread *recent_thread(struct scope_tree *tree, int64_t tid) 
     return vec_at(&tree->recent_threads, (uint64_t)tid % RECENT_THREADS);
 }
 
-void scope_tree_name_thread(struct scope_tree *tree, int64_t tid, uint32_t name) {
+/* A program that an exec starts has the same tid, and must not rename what the last one did. */
+void scope_tree_name_thread(struct scope_tree *tree, struct scope_thread thread) {
     if (!tree->recent_threads.count) budget_spend(RECENT_THREADS / 4);
-    *recent_thread(tree, tid) = (struct scope_thread){tid, name};
-    uint32_t known = intern_find(&tree->thread_keys, (int64_t[]){tree->trace, tid}, 2 * sizeof(int64_t));
-    if (known) tree->threads.items[known].name = name;
+    *recent_thread(tree, thread.tid) = thread;
+    uint32_t known =
+        intern_find(&tree->thread_keys, (int64_t[]){tree->trace, thread.tid}, 2 * sizeof(int64_t));
+    if (known && (tree->threads.items[known].start == thread.start || !tree->threads.items[known].name))
+        tree->threads.items[known] = thread;
 }
 
 static uint32_t thread_with(struct scope_tree *tree, int64_t tid) {
     uint32_t thread = intern(&tree->thread_keys, (int64_t[]){tree->trace, tid}, 2 * sizeof(int64_t));
     if (thread < tree->threads.count) return thread;
     struct scope_thread recent = *recent_thread(tree, tid);
-    *vec_at(&tree->threads, thread) = (struct scope_thread){tid, recent.tid == tid ? recent.name : 0};
+    *vec_at(&tree->threads, thread) = recent.tid == tid ? recent : (struct scope_thread){.tid = tid};
     return thread;
 }
 

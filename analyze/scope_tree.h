@@ -21,7 +21,7 @@ struct scope_node {
 };
 
 struct scope_thread {
-    int64_t tid;
+    int64_t tid, start;
     uint32_t name; /* a text */
 };
 
@@ -37,7 +37,7 @@ struct scope_tree {
 
 void scope_tree_deinit(struct scope_tree *tree);
 void scope_tree_begin_trace(struct scope_tree *tree);
-void scope_tree_name_thread(struct scope_tree *tree, int64_t tid, uint32_t name);
+void scope_tree_name_thread(struct scope_tree *tree, struct scope_thread thread);
 
 /* `part` is how much of the span's time counts. */
 void scope_tree_add(struct scope_tree *tree, uint32_t path, const struct trace_span *span, double part);

@@ -110,11 +110,12 @@ static void take_wait(struct drain *drain, struct ring_thread *thread, const str
     int64_t waker = thread_of(drain, event->wait.waker);
     struct trace_record record = {.type = TRACE_WAIT,
                                   .wait = {thread->id, event->event.time, event->event.credit,
-                                           event->event.kind, rounded(event->wait.duration),
-                                           stack_of(drain, event), waker, event->event.flags}};
+                                           runtime_code_wait_kind(code_map_runtime(drain->code), event),
+                                           rounded(event->wait.duration), stack_of(drain, event), waker,
+                                           event->event.flags & ~SHM_WAIT_IS_CERTAIN}};
     trace_write(drain->journal->writer, &record);
     if (drain->journal->options->wall_clock) ring_thread_sample_wait(thread, drain->journal, &record.wait);
-    if (!thread->ignored) scout_wait(&drain->experimenter->scout, &record.wait);
+    if (!thread->ignored) experimenter_wait(drain->experimenter, &record.wait);
 }
 
 static void write_visit(struct drain *drain, unsigned shared_point, struct trace_visit visit) {
@@ -151,6 +152,18 @@ static void take_visit(struct drain *drain, struct ring_thread *thread, struct s
                                      head->flags});
 }
 
+static void take_label(struct drain *drain, const struct ring_thread *thread, struct shm_stack_event *event) {
+    const char *label = event->label;
+    event->label[SHM_LABEL_BYTES - 1] = '\0';
+    switch (event->event.type) {
+    case SHM_INSTANT: JOURNAL(drain->journal, INSTANT, instant, label, event->event.time, thread->id); break;
+    case SHM_COUNT:
+        JOURNAL(drain->journal, COUNT, count, label, event->event.time, thread->id, bounded(event->amount));
+        break;
+    default: JOURNAL(drain->journal, NOTE, note, "runtime", label);
+    }
+}
+
 static void take_event(struct drain *drain, struct ring_thread *thread, union any_event *event) {
     struct shm_event *head = &event->head;
     head->time = bounded(head->time);
@@ -175,10 +188,7 @@ static void take_event(struct drain *drain, struct ring_thread *thread, union an
     if (head->type == SHM_DELAY && head->detail == CAUSE_PAUSE_LIMIT) experimenter_spoil(drain->experimenter);
     if (head->type == SHM_WAIT && thread->is_chosen) take_wait(drain, thread, &event->stack);
     if (head->type == SHM_SPAN) scope_book_add(&drain->scopes, thread, &event->span);
-    if (head->type == SHM_INSTANT) {
-        event->stack.label[SHM_LABEL_BYTES - 1] = '\0';
-        JOURNAL(drain->journal, INSTANT, instant, event->stack.label, head->time, thread->id);
-    }
+    if (head->type >= SHM_INSTANT && head->type <= SHM_NOTE) take_label(drain, thread, &event->stack);
     if (head->type == SHM_SWITCH)
         vec_push(&drain->switches, (struct trace_recording){head->time, head->kind != 0});
 }
@@ -196,7 +206,7 @@ static bool makes_sense(const struct shm_event *event, uint64_t available, int64
 }
 
 /* Returns how many bytes were waiting. */
-static uint64_t drain_ring(struct drain *drain, size_t number) {
+static uint64_t drain_ring(struct drain *drain, size_t number, bool has_gone) {
     struct shm_ring *ring = &drain->shm->rings[number];
     struct ring_thread *thread = vec_at(&drain->threads, number);
     uint64_t written = ring->written, waiting = written - thread->drained;
@@ -219,6 +229,13 @@ static uint64_t drain_ring(struct drain *drain, size_t number) {
         if (!makes_sense(&event.head, written - thread->drained, now)) break;
         copy_out(&event.head + 1, drain->shm->ring_bytes[number], thread->drained + sizeof event.head,
                  size - sizeof event.head);
+        bool has_stack = event.head.type == SHM_SAMPLE || event.head.type == SHM_WAIT;
+        if (has_stack && waiting < SHM_RING_BYTES / 2 && !has_gone &&
+            runtime_code_awaits_names(code_map_runtime(drain->code), &event.stack,
+                                      now - bounded(event.head.time))) {
+            written = thread->drained;
+            break;
+        }
         thread->drained += size;
         take_event(drain, thread, &event);
     }
@@ -268,12 +285,14 @@ static void sample_open_wait(struct drain *drain, size_t number, int64_t now) {
     char name[SHM_NAME_BYTES] = "";
     if (thread->waited_until <= since && ring_thread_read_name(thread, name))
         rename_thread(drain, thread, name);
-    if (!thread->is_chosen) return;
+    if (!thread->is_chosen || runtime_code_awaits_names(code_map_runtime(drain->code), &event, now - from))
+        return;
     ring_thread_define(thread, drain->journal);
-    ring_thread_sample_wait(thread, drain->journal,
-                            &(struct trace_wait){thread->id, rounded(now), rounded(event.event.credit),
-                                                 event.event.kind, now - from, stack_of(drain, &event), 0,
-                                                 event.event.flags});
+    ring_thread_sample_wait(
+        thread, drain->journal,
+        &(struct trace_wait){thread->id, rounded(now), rounded(event.event.credit),
+                             runtime_code_wait_kind(code_map_runtime(drain->code), &event), now - from,
+                             stack_of(drain, &event), 0, event.event.flags});
 }
 
 /* A process that is killed, or calls _exit, cannot give its rings back. */
@@ -283,7 +302,7 @@ static void reap_rings(struct drain *drain, int64_t now) {
         if (drain->journal->options->wall_clock) sample_open_wait(drain, number, now);
         int32_t owner = drain->shm->rings[number].owner;
         if (owner <= 0 || !kill(owner, 0) || errno != ESRCH) continue;
-        drain_ring(drain, number);
+        drain_ring(drain, number, true);
         scope_book_add_tallies(&drain->scopes, &drain->threads.items[number], number, now);
         ring_thread_end(&drain->threads.items[number], drain->journal, now);
         atomic_compare_exchange_strong(&drain->shm->rings[number].owner, &owner, 0);
@@ -297,7 +316,7 @@ int drain_rings(struct drain *drain, int64_t now) {
     uint64_t fullest = 0;
     uint32_t used = shm->rings_used;
     for (size_t number = 0; number < MIN(used, SHM_THREADS) && !drain->met_nonsense; number++) {
-        uint64_t waiting = drain_ring(drain, number);
+        uint64_t waiting = drain_ring(drain, number, false);
         fullest = MAX(fullest, waiting);
         if (trace_writer_is_full(drain->journal->writer)) journal_flush(drain->journal, now);
     }

@@ -55,6 +55,11 @@ void experimenter_sample(struct experimenter *experimenter, const struct trace_s
                    sample->credit, sample_work_us(sample));
 }
 
+void experimenter_wait(struct experimenter *experimenter, const struct trace_wait *wait) {
+    scout_wait(&experimenter->scout, wait);
+    if (wait->kind == WAIT_GVL) pace_turn(&experimenter->pace, wait);
+}
+
 void experimenter_visit(struct experimenter *experimenter, const struct trace_visit *visit) {
     pace_visit(&experimenter->pace, visit);
     struct running_slice *slice = &experimenter->running.slice;
@@ -174,6 +179,8 @@ static enum experiment_outcome learn(struct experimenter *experimenter, int64_t 
     if (!comparison_effect(&running->on_lead, running->choice.speedup_pct, &on_lead)) return OUTCOME_COMPLETE;
     planner_learn(&experimenter->planner, target, on_lead);
 
+    /* A faster line does more work in its turn, so the work for each visit changes in a steady state too. */
+    if (pace_has_turns(&experimenter->pace, now)) return OUTCOME_COMPLETE;
     struct balance *balance = &experimenter->balances.items[target];
     if (!comparison_effect(&running->on_coupled_work, running->choice.speedup_pct, &on_work) ||
         !balance_is_off(balance, on_lead, on_work))

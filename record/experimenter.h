@@ -53,6 +53,7 @@ void experimenter_init(struct experimenter *experimenter, struct shm *shm, struc
 void experimenter_deinit(struct experimenter *experimenter);
 
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample);
+void experimenter_wait(struct experimenter *experimenter, const struct trace_wait *wait);
 void experimenter_visit(struct experimenter *experimenter, const struct trace_visit *visit);
 
 /* A pause was cut short, so nothing is to be learnt from the running experiment. */

@@ -37,6 +37,7 @@ static void write_change(struct heap_ledger *ledger, struct heap_process *proces
     journal_define_stack(ledger->journal, (uint32_t)change.stack);
     trace_write_event(ledger->journal->writer, TRACE_ALLOCATION, &change);
     process->bytes += change.bytes;
+    process->allocator_bytes = bounded(process->allocator_bytes + change.bytes); /* until it next says */
     process->blocks += change.bytes > 0 ? 1 : -1;
     ledger->live_blocks += change.bytes > 0 ? 1 : -1;
     if (trace_writer_is_full(ledger->journal->writer)) journal_flush(ledger->journal, ledger->time);
@@ -106,31 +107,25 @@ static void write_snapshot(struct heap_ledger *ledger, const struct heap_process
         snapshot.allocator_bytes = bounded(snapshot.allocator_bytes + process->allocator_bytes);
         snapshot.resident_bytes = bounded(snapshot.resident_bytes + process->resident_bytes);
     }
-    if (asker && !asker->allocator_bytes) snapshot.allocator_bytes = 0;
     trace_write(ledger->journal->writer,
                 &(struct trace_record){.type = TRACE_SNAPSHOT, .snapshot = snapshot});
-}
-
-static bool holds_most(const struct heap_ledger *ledger, const struct heap_process *process) {
-    vec_each (other, &ledger->processes)
-        if (other->bytes > process->bytes) return false;
-    return true;
 }
 
 static void take_totals(struct heap_ledger *ledger, const struct shm_stack_event *event) {
     enum shm_event_type type = event->event.type;
     if (type == SHM_HEAP_BEGUN) write_off(ledger, process_of(ledger, event->heap.pid), event->event.time);
     struct heap_process *process = process_of(ledger, event->heap.pid);
-    process->allocator_bytes = bounded(event->heap.allocator_bytes);
+    process->allocator_bytes = bounded(event->heap.allocator_bytes) ?: process->allocator_bytes;
     process->resident_bytes = bounded(event->heap.resident_bytes);
     AUTO_FREE char *name = must_format("%.*s", SHM_LABEL_BYTES, event->label);
-    if (type == SHM_HEAP_SNAPSHOT || (type == SHM_HEAP_ENDED && holds_most(ledger, process)))
-        write_snapshot(ledger, process, name, event->event.time);
+    bool leaves_most = type == SHM_HEAP_ENDED && process->bytes >= ledger->most_left;
+    if (leaves_most) ledger->most_left = process->bytes + process->bytes / 4 + 1;
+    if (type == SHM_HEAP_SNAPSHOT || leaves_most) write_snapshot(ledger, process, name, event->event.time);
     if (type == SHM_HEAP_ENDED) write_off(ledger, process, event->event.time);
 }
 
 /* Returns false if the next event is still being written. */
-static bool take_next(struct heap_ledger *ledger, uint64_t waiting, int64_t now) {
+static bool take_next(struct heap_ledger *ledger, uint64_t waiting, bool may_wait, int64_t now) {
     static union {
         struct shm_stack_event event;
         uint64_t words[sizeof(struct shm_stack_event) / WORD];
@@ -141,19 +136,20 @@ static bool take_next(struct heap_ledger *ledger, uint64_t waiting, int64_t now)
     bool is_whole = head->type > SHM_UNFINISHED && head->type <= SHM_HEAP_ENDED && head->size == words * WORD;
     ledger->stuck_since = is_whole ? 0 : ledger->stuck_since ?: now;
     if (!is_whole && now - ledger->stuck_since < LONGEST_WRITE) return false;
-    for (size_t i = 0; i < words; i++) {
-        _Atomic uint64_t *word = shm_heap_word(ledger->log, ledger->drained++);
-        if (i) copy.words[i] = *word;
-        atomic_store_explicit(word, 0, memory_order_relaxed);
-    }
+    for (size_t i = 1; i < words; i++) copy.words[i] = *shm_heap_word(ledger->log, ledger->drained + i);
     head->time = MIN(bounded(head->time), now + SECOND);
+    if (head->type == SHM_ALLOCATED && may_wait &&
+        runtime_code_awaits_names(code_map_runtime(ledger->code), &copy.event, now - head->time))
+        return false;
+    for (size_t i = 0; i < words; i++)
+        atomic_store_explicit(shm_heap_word(ledger->log, ledger->drained++), 0, memory_order_relaxed);
     if (is_whole) (head->type <= SHM_FREED ? take_block : take_totals)(ledger, &copy.event);
     return true;
 }
 
-static uint64_t drain_log(struct heap_ledger *ledger, int64_t now) {
+static uint64_t drain_log(struct heap_ledger *ledger, bool may_wait, int64_t now) {
     uint64_t waiting = MIN(ledger->log->taken - ledger->drained, LOG_WORDS), end = ledger->drained + waiting;
-    while (ledger->drained != end && take_next(ledger, end - ledger->drained, now))
+    while (ledger->drained != end && take_next(ledger, end - ledger->drained, may_wait, now))
         atomic_store_explicit(&ledger->log->drained, ledger->drained, memory_order_release);
     return waiting;
 }
@@ -161,7 +157,7 @@ static uint64_t drain_log(struct heap_ledger *ledger, int64_t now) {
 int heap_ledger_step(struct heap_ledger *ledger, int64_t now) {
     int64_t interval = ledger->journal->options->heap_interval;
     if (!interval) return 0;
-    uint64_t waiting = drain_log(ledger, now);
+    uint64_t waiting = drain_log(ledger, true, now);
     if (now - ledger->snapshot_at >= interval && ledger->processes.count) {
         ledger->snapshot_at = now - now % interval;
         write_snapshot(ledger, NULL, "", now);
@@ -172,8 +168,10 @@ int heap_ledger_step(struct heap_ledger *ledger, int64_t now) {
 void heap_ledger_reap(struct heap_ledger *ledger, bool all, int64_t now) {
     if (!ledger->processes.count) return;
     /* Looked at before the log is, so that all their events are in it. */
-    vec_each (process, &ledger->processes) process->is_gone = kill(process->pid, 0) && errno == ESRCH;
-    drain_log(ledger, now);
+    bool any_gone = all;
+    vec_each (process, &ledger->processes)
+        any_gone |= process->is_gone = kill(process->pid, 0) && errno == ESRCH;
+    if (any_gone) drain_log(ledger, false, now);
     for (size_t i = ledger->processes.count; i--;)
         if (all || ledger->processes.items[i].is_gone)
             write_off(ledger, &ledger->processes.items[i], now - 1);

@@ -25,6 +25,7 @@ struct heap_ledger {
     VEC(struct heap_process) processes;
     uint64_t drained;
     int64_t live_blocks, samples;
+    int64_t most_left; /* a process that exits with this many bytes gets a snapshot */
     int64_t time, snapshot_at, stuck_since;
 };
 

@@ -71,8 +71,9 @@ void launcher_deinit(struct launcher *launcher) {
     free(launcher->executable);
 }
 
-/* With `keep`, the value goes in front of the variable's own list. */
-static void set_variable(struct launcher *launcher, const char *name, const char *value, bool keep) {
+/* With a separator, the value goes in front of the variable's own list. */
+static void set_variable(struct launcher *launcher, const char *name, const char *value,
+                         const char *separator) {
     AUTO_FREE char *prefix = must_format("%s=", name);
     size_t index = 0;
     while (index < launcher->environment.count &&
@@ -80,8 +81,8 @@ static void set_variable(struct launcher *launcher, const char *name, const char
         index++;
     char **entry = vec_at(&launcher->environment, index);
     AUTO_FREE char *earlier = *entry;
-    const char *kept = keep && earlier ? earlier + strlen(prefix) : "";
-    *entry = must_format("%s%s%s%s", prefix, value, *kept ? ":" : "", kept);
+    const char *kept = separator && earlier ? earlier + strlen(prefix) : "";
+    *entry = must_format("%s%s%s%s", prefix, value, *kept ? separator : "", kept);
 }
 
 static char *path_through_proc(int fd) {
@@ -101,12 +102,25 @@ static void drop_other_agents(struct launcher *launcher) {
     }
 }
 
+/* RUBYOPT has no way to quote a space, and RUBYLIB none for a colon. */
+static void offer_ruby_support(struct launcher *launcher, struct shm *shm, const char *home) {
+    AUTO_FREE char *expected = must_format("%s/ruby/boot", home);
+    AUTO_FREE char *folder = realpath(expected, NULL);
+    if (!folder) return;
+    bool has_space = strpbrk(folder, " \t\n");
+    if (has_space && strchr(folder, ':')) return;
+    AUTO_FREE char *option = must_format("-r%s%scork_boot", has_space ? "" : folder, has_space ? "" : "/");
+    if (has_space) set_variable(launcher, "RUBYLIB", folder, ":");
+    set_variable(launcher, SHM_BOOT_VARIABLE, option, " ");
+    snprintf(shm->boot_option, sizeof shm->boot_option, "%s", option);
+}
+
 bool launcher_prepare(struct launcher *launcher, const struct shm_owner *memory, struct error *error) {
     AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     if (!self) return fail(error, "cannot read /proc/self/exe: %s; mount /proc", strerror(errno));
+    AUTO_FREE char *home = must_format("%.*s../lib/cork", (int)(path_base_name(self) - self), self);
     AUTO_FREE char *expected =
-        must_format("%.*s../lib/cork/%s" SHM_AGENT_NAME, (int)(path_base_name(self) - self), self,
-                    memory->settings.heap_interval ? "heap/" : "");
+        must_format("%s/%s" SHM_AGENT_NAME, home, memory->settings.heap_interval ? "heap/" : "");
     AUTO_FREE char *agent = realpath(expected, NULL);
     if (!agent || access(agent, R_OK))
         return fail(error, "cannot read the agent at %s: %s; run make install again", expected,
@@ -128,9 +142,10 @@ bool launcher_prepare(struct launcher *launcher, const struct shm_owner *memory,
      */
     if (obstacle != OBSTACLE_32_BIT) {
         drop_other_agents(launcher);
-        set_variable(launcher, "LD_PRELOAD", preload, true);
-        set_variable(launcher, SHM_VARIABLE, shm_path, false);
-        set_variable(launcher, "ASAN_OPTIONS", SHM_SANITIZER_OPTION, true);
+        set_variable(launcher, "LD_PRELOAD", preload, ":");
+        set_variable(launcher, SHM_VARIABLE, shm_path, NULL);
+        set_variable(launcher, "ASAN_OPTIONS", SHM_SANITIZER_OPTION, ":");
+        offer_ruby_support(launcher, shm, home);
     }
     vec_push(&launcher->environment, NULL);
     return true;

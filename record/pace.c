@@ -12,6 +12,9 @@
 #define COMFORTABLE_WINDOW (200 * MILLISECOND)
 #define LONGEST_QUEUE_TIME (200.0 * MILLISECOND)
 #define MOST_IN_FLIGHT (INT64_C(1) << 58) /* keeps the sum in range, whatever the program has written */
+#define LONG_TURN (40 * MILLISECOND)
+#define LONGEST_TURN (400 * MILLISECOND)
+#define TURN_MEMORY SECOND
 #define LONGEST_GAP (10 * SECOND)
 
 void pace_deinit(struct pace *pace) {
@@ -42,6 +45,17 @@ void pace_latency(struct pace *pace, uint32_t point, struct reading reading) {
         (int64_t)fmin(fmax((1 + 12 * queued) * reading.time / reading.units, 0), LONGEST_QUEUE_TIME);
     int64_t *mean = &vec_at(&pace->points, point)->queue_time;
     *mean += (latest - *mean) / 4;
+}
+
+void pace_turn(struct pace *pace, const struct trace_wait *wait) {
+    if (wait->duration < LONG_TURN) return;
+    if (wait->time - pace->turn_waited_at > TURN_MEMORY) pace->turn_waits = 0;
+    pace->turn_wait += (MIN(wait->duration, LONGEST_TURN) - pace->turn_wait) / MIN(++pace->turn_waits, 8);
+    pace->turn_waited_at = wait->time;
+}
+
+bool pace_has_turns(const struct pace *pace, int64_t now) {
+    return pace->turn_waits >= 2 && now - pace->turn_waited_at < TURN_MEMORY;
 }
 
 void pace_new_run(struct pace *pace) {
@@ -84,6 +98,11 @@ struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, 
     }
     int64_t measure = MAX(MIN(4 * gap, COMFORTABLE_WINDOW), 2 * gap);
     int64_t settle = MAX(SETTLE, lead ? pace->points.items[lead].queue_time : 0);
+    if (pace_has_turns(pace, now)) {
+        gap = MAX(gap, pace->turn_wait);
+        settle = MAX(settle, pace->turn_wait / 2);
+        measure = MAX(measure, 6 * pace->turn_wait);
+    }
     return (struct slice_lengths){settle, MAX(MAX(measure, SHORTEST_WINDOW), 2 * settle),
                                   3 * gap + 10 * MILLISECOND};
 }

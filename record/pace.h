@@ -20,6 +20,8 @@ struct point_pace {
 /* Starts zeroed. */
 struct pace {
     VEC(struct point_pace) points;
+    int64_t turn_wait, turn_waited_at,
+        turn_waits; /* of the long ones lately: a running mean, the last, how many */
 };
 
 struct slice_lengths {
@@ -32,6 +34,10 @@ void pace_visit(struct pace *pace, const struct trace_visit *visit);
 
 /* Takes a baseline slice's reading of the point's latency. */
 void pace_latency(struct pace *pace, uint32_t point, struct reading reading);
+
+/* Takes a wait for a turn in an interpreter. Slices must span several rounds of turns. */
+void pace_turn(struct pace *pace, const struct trace_wait *wait);
+bool pace_has_turns(const struct pace *pace, int64_t now);
 void pace_new_run(struct pace *pace);
 
 /* The point that steers the experiments: the busiest of those still being visited. 0 is the tree's CPU work.

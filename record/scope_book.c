@@ -42,7 +42,7 @@ void scope_book_add(struct scope_book *book, const struct ring_thread *thread,
     trace_write_event(book->journal->writer, TRACE_SPAN, &written);
     const struct known_scope *scope = &book->scopes.items[span->scope];
     if (!scope->recurses && !thread->ignored && thread->is_chosen)
-        scout_scope(book->scout, scope->target, written.duration);
+        scout_time(book->scout, scope->target, written.duration);
 }
 
 void scope_book_add_tallies(struct scope_book *book, struct ring_thread *thread, size_t ring, int64_t now) {

@@ -67,6 +67,10 @@ void scout_sample(struct scout *scout, const struct trace_sample *sample) {
     struct scouted_thread *thread = scout_thread(scout, sample->thread);
     bool spinning = sample->flags & SAMPLE_SPINNING;
     if (spinning) thread->met_at = sample->time;
+    if (sample->flags & SAMPLE_COLLECTING) {
+        scout_time(scout, targets_wait(&scout->targets, WAIT_GC), sample->weight_us * MICROSECOND);
+        return;
+    }
     /* A spin-wait is tried only when the user names it, and can then be seen to gain nothing. */
     if (sample->stack && (!spinning || scout->options->targets.count))
         thread->last_owner = offer_stack(scout, sample->stack, sample->weight_us * MICROSECOND);
@@ -90,6 +94,6 @@ void scout_wait(struct scout *scout, const struct trace_wait *wait) {
         offer(scout, waker->last_owner, wait->duration);
 }
 
-void scout_scope(struct scout *scout, uint32_t target, int64_t duration) {
+void scout_time(struct scout *scout, uint32_t target, int64_t duration) {
     if (is_wanted(scout, target)) offer(scout, target, duration);
 }

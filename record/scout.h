@@ -34,6 +34,8 @@ struct scouted_thread *scout_thread(struct scout *scout, int64_t id);
 
 void scout_sample(struct scout *scout, const struct trace_sample *sample);
 void scout_wait(struct scout *scout, const struct trace_wait *wait);
-void scout_scope(struct scout *scout, uint32_t target, int64_t duration);
+
+/* For time that is known to be a target's. */
+void scout_time(struct scout *scout, uint32_t target, int64_t duration);
 
 #endif

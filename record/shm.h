@@ -21,6 +21,7 @@
 
 #define SHM_AGENT_NAME "libcork-agent.so"
 #define SHM_VARIABLE "CORK_SHM" /* holds a path that opens this memory */
+#define SHM_BOOT_VARIABLE "RUBYOPT"
 /* AddressSanitizer otherwise refuses to run unless it is the first library. */
 #define SHM_SANITIZER_OPTION "verify_asan_link_order=0"
 #define SHM_MAGIC (UINT64_C(0x636f726b00000001) + (sizeof(struct shm) << 8))
@@ -31,6 +32,8 @@ enum {
     SHM_POINTS = 1024,
     SHM_SCOPES = 1 << 14, /* places in the tree */
     SHM_TALLIES = 256,
+    SHM_SYMBOLS = 1 << 14, /* that are named, and not yet read */
+    SHM_RUNTIME_PLACES = 1 << 17,
     SHM_HEAP_LOG_BYTES = 16 << 20,
     SHM_MODULES = 8192,
     SHM_PATH_BYTES = 1024,
@@ -157,6 +160,25 @@ struct shm_place_row {
     uint32_t location;
 };
 
+/* ---- A runtime's code: an agent names a symbol, and cork-record gives places to the lines that it sees ----
+ */
+
+struct shm_symbol {
+    _Atomic uint32_t number;        /* once the rest is written */
+    uint32_t first_line, wait_kind; /* the last is WAIT_KINDS if it is unknown */
+    char function[SHM_LABEL_BYTES], path[SHM_PATH_BYTES];
+};
+
+struct shm_runtime_place {
+    _Atomic shm_address address;
+    struct shm_place_row row;
+};
+
+/* A line is in one of the two slots from here, if it has a place. */
+static inline size_t shm_runtime_slot(shm_address address) {
+    return (address * UINT64_C(0x9e3779b97f4a7c15) >> 40) % SHM_RUNTIME_PLACES & ~(size_t)1;
+}
+
 /* ---- Events: each thread has a ring, which it alone writes ---- */
 
 struct shm_ring {
@@ -266,12 +288,13 @@ struct shm {
     _Atomic uint32_t recorder;
     _Atomic bool paused;
     struct shm_plan plan;
-    char own_path[4 * SHM_NAME_BYTES], agent_path[SHM_PATH_BYTES]; /* as the environment has them */
+    char own_path[4 * SHM_NAME_BYTES], agent_path[SHM_PATH_BYTES],
+        boot_option[SHM_PATH_BYTES]; /* as the environment has them */
 
     alignas(SHM_CACHE_LINE) _Atomic int64_t heartbeat;
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
     _Atomic int64_t top_raised_at, top_before; /* its last step */
-    alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used;
+    alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used, symbols_used, scopes_used;
     _Atomic uint32_t brief_lives; /* how many of the latest threads to end did hardly any work */
     _Atomic bool any_merged, any_counters, any_tallies;
     _Atomic int64_t lost[LOST_KINDS];
@@ -295,6 +318,8 @@ struct shm {
     struct shm_scope scopes[SHM_SCOPES];
     struct shm_span tallies[SHM_THREADS][SHM_TALLIES]; /* by ring: spans that are merged, and not yet sent */
     struct shm_heap_log heap_log;
+    struct shm_symbol symbols[SHM_SYMBOLS]; /* by the low bits of their numbers */
+    struct shm_runtime_place runtime_places[SHM_RUNTIME_PLACES];
     struct shm_module modules[SHM_MODULES];
     char module_paths[SHM_MODULES][SHM_PATH_BYTES];
     _Atomic bool in_target[SHM_LOCATIONS];

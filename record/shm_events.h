@@ -20,6 +20,20 @@ static inline uint64_t shm_address_offset(shm_address address) {
     return address & ((UINT64_C(1) << SHM_MODULE_SHIFT) - 1);
 }
 
+/* A frame of a language's runtime has this module, and a symbol above its line in place of an offset. */
+enum { SHM_RUNTIME_MODULE = 0xffff, SHM_SYMBOL_SHIFT = 24, SHM_LAST_SYMBOL = (1 << 24) - 1 };
+
+static inline shm_address shm_runtime_address(uint32_t symbol, uint32_t line) {
+    return (uint64_t)SHM_RUNTIME_MODULE << SHM_MODULE_SHIFT |
+           (uint64_t)(symbol & SHM_LAST_SYMBOL) << SHM_SYMBOL_SHIFT | line % (1 << SHM_SYMBOL_SHIFT);
+}
+
+/* 0 for native code. */
+static inline uint32_t shm_address_symbol(shm_address address) {
+    bool is_runtimes = shm_address_module(address) == SHM_RUNTIME_MODULE;
+    return is_runtimes ? (uint32_t)(shm_address_offset(address) >> SHM_SYMBOL_SHIFT) : 0;
+}
+
 enum shm_event_type {
     SHM_THREAD_START,
     SHM_THREAD_NAME,
@@ -30,6 +44,8 @@ enum shm_event_type {
     SHM_WAIT,
     SHM_SPAN,
     SHM_INSTANT,
+    SHM_COUNT,
+    SHM_NOTE,
     SHM_SWITCH, /* CORK_RECORD_START or CORK_RECORD_STOP; its kind is whether recording is now on */
 
     /* These go in the heap's log. The last four carry a process's totals. */
@@ -55,7 +71,8 @@ struct shm_event {
 typedef uint32_t shm_repeat;
 enum { SHM_REPEAT = 0xff, SHM_REPEAT_SHIFT = 8, SHM_LONGEST_REPEAT = (1 << 24) - 1 };
 
-enum { SHM_THREAD_IGNORED = 1 }; /* a flag: --processes does not name its program */
+enum { SHM_WAIT_IS_CERTAIN = 0x80 }; /* a flag: its kind stands, whatever its innermost symbol awaits */
+enum { SHM_THREAD_IGNORED = 1 };     /* a flag: --processes does not name its program */
 
 struct shm_thread_event {
     struct shm_event event;
@@ -104,6 +121,7 @@ struct shm_stack_event {
             int64_t duration, waker;
         } wait;
         struct shm_heap_news heap;
+        int64_t amount; /* of a count */
     };
     union {
         shm_address stack[SHM_STACK_DEPTH];

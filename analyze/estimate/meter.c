@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#define BURST_GAP (50 * MILLISECOND)
+enum { VISITS_IN_BURST = 5 };
+
 void reading_add(struct reading *sum, struct reading reading, double weight) {
     sum->time += weight * reading.time;
     sum->units += weight * reading.units;
@@ -24,9 +27,20 @@ static struct meter_edge final_edge(const struct meter_edges *edges) {
     return edges->closing.count ? edges->closing : edges->last;
 }
 
+static void note_burst(struct throughput_meter *meter, struct window window, int64_t time, int64_t credit) {
+    struct burst_starts *bursts = &meter->bursts;
+    bool follows_gap = bursts->latest && time - bursts->latest >= BURST_GAP;
+    bursts->are_unknown |= time < bursts->latest;
+    bursts->latest = time;
+    if (!follows_gap || time < window.from || meter->edges.closing.count) return;
+    bursts->last = (struct meter_edge){time, time - credit, meter->in_window};
+    if (!bursts->count++) bursts->first = bursts->last;
+}
+
 void throughput_add(struct throughput_meter *meter, struct window window, int64_t time, int64_t credit,
                     int64_t count) {
     if (count <= 0) return;
+    note_burst(meter, window, time, credit);
     note_edge(&meter->edges, window, (struct meter_edge){time, time - credit, (double)count});
     meter->in_slice += (double)count;
     if (is_inside(window, time)) meter->in_window += (double)count;
@@ -37,6 +51,12 @@ struct reading throughput_read(const struct throughput_meter *meter) {
     double visits = meter->in_window - edges->first.count + edges->closing.count;
     if (!edges->first.count || visits <= 0) return (struct reading){.slice_units = meter->in_slice};
     double span = (double)(final_edge(edges).virtual_time - edges->first.virtual_time);
+    const struct burst_starts *bursts = &meter->bursts;
+    double in_bursts = bursts->last.count - bursts->first.count;
+    if (!bursts->are_unknown && in_bursts >= fmax(visits / 3, VISITS_IN_BURST * bursts->count)) {
+        span = (double)(bursts->last.virtual_time - bursts->first.virtual_time);
+        visits = in_bursts;
+    }
     return (struct reading){span, visits, span, meter->in_slice};
 }
 

@@ -31,9 +31,19 @@ struct reading {
 
 void reading_add(struct reading *sum, struct reading reading, double weight);
 
+/* A thread that takes turns with others makes its visits in bursts, and a window would cut one at each end.
+ * So where bursts can be seen, the measurement runs from the start of one to the start of another. */
+struct burst_starts {
+    int64_t latest;   /* visit */
+    bool are_unknown; /* visits came out of order, and so from several threads */
+    int count;
+    struct meter_edge first, last; /* each counts the window's visits before it */
+};
+
 /* Both kinds of meter start zeroed. */
 struct throughput_meter {
     struct meter_edges edges;
+    struct burst_starts bursts;
     double in_window, in_slice;
 };
 

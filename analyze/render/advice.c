@@ -8,6 +8,7 @@ enum { SCREEN_ROWS = 23, SCREEN_SECTIONS = 3 };
 static void print_heading(struct page *page, const struct report *report) {
     if (report->profile->origin.command) page_row(page, BOLD, 0, must_copy(report->profile->origin.command));
     page_paragraph(page, DIM, 0, 0, wording_recording(report));
+    page_paragraph(page, DIM, 0, 0, wording_counts(report->profile));
 }
 
 static void print_finding(struct page *page, const struct section *section, const struct finding *finding) {

@@ -143,6 +143,10 @@ static void write_recording(struct json *json, const char *key, const struct rep
     json_integer(json, "experiments", (int64_t)report->experiments);
     json_number(json, "slowdown", report->slowdown, 3);
     json_number(json, "stolen_pct", profile_stolen_pct(profile), PCT_DECIMALS);
+    json_open(json, "counts", '{');
+    for (size_t i = 0; i < profile->counts.count; i++)
+        json_number(json, profile->count_names.keys.items[i].bytes, profile->counts.items[i], 0);
+    json_close(json, '}');
     json_boolean(json, "whole", !profile->damaged_files);
     json_close(json, '}');
 }

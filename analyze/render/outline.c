@@ -43,14 +43,16 @@ static void add_scopes(outline_vec *outlines, const struct report *report, size_
             begin(outlines, title, headings);
         }
         const char *name = profile_text_of(profile, scope_tree_path(&profile->scopes, row->path).name);
-        vec_push(
-            &vec_last(outlines)->rows,
-            (struct outline_row){row->depth,
-                                 {must_format("%s%s", name, row->totals.unbalanced ? " (unbalanced)" : ""),
-                                  whole_number(row->totals.calls), wording_time(row->totals.total),
-                                  wording_time(row->totals.self), known(wording_time, row->mean),
-                                  known(whole_number, row->totals.total_cycles / row->totals.calls),
-                                  known(percent, row->parent_pct)}});
+        vec_push(&vec_last(outlines)->rows,
+                 (struct outline_row){row->depth,
+                                      {must_format("%s%s", name,
+                                                   row->totals.unbalanced ? " (unbalanced)"
+                                                   : !row->totals.calls   ? " (still open)"
+                                                                          : ""),
+                                       whole_number(row->totals.calls), wording_time(row->totals.total),
+                                       wording_time(row->totals.self), known(wording_time, row->mean),
+                                       known(whole_number, row->totals.total_cycles / row->totals.calls),
+                                       known(percent, row->parent_pct)}});
     }
     if (rows->count > limit)
         vec_last(outlines)->remark =
@@ -65,26 +67,31 @@ outline_vec outline_scopes(const struct report *report, size_t limit) {
     return outlines;
 }
 
+static char *estimate(double bytes, double variance, bool *any_rough) {
+    bool is_rough = bytes > 0 && 2 * sqrt(fmax(variance, 0)) > ROUGH_PART * bytes;
+    AUTO_FREE char *amount = wording_bytes(bytes);
+    *any_rough |= is_rough;
+    return must_format("%s%s", is_rough ? "~" : "", amount);
+}
+
 static void add_heap_rows(outline_vec *outlines, const struct profile *profile, char *title,
                           const heap_rows *rows, size_t limit) {
-    static const char *const headings[OUTLINE_COLUMNS] = {"", "peak", "live at end", "allocated",
+    static const char *const headings[OUTLINE_COLUMNS] = {"", "peak", "never freed", "allocated",
                                                           "allocations"};
     struct outline *outline = begin(outlines, title, headings);
     bool any_rough = false;
     for (const struct heap_row *row = rows->items; row && row < rows->items + MIN(rows->count, limit);
          row++) {
         const struct heap_figures *figures = row->figures;
-        bool is_rough = heap_peak_error(figures) > ROUGH_PART * figures->peak;
-        AUTO_FREE char *peak = wording_bytes(figures->peak);
-        vec_push(&outline->rows,
-                 (struct outline_row){row->depth,
-                                      {wording_short_site(profile, row->frame),
-                                       must_format("%s%s", is_rough ? "~" : "", peak),
-                                       wording_bytes(figures->live), wording_bytes(figures->allocated),
-                                       whole_number(figures->allocations)}});
-        any_rough |= is_rough;
+        vec_push(
+            &outline->rows,
+            (struct outline_row){row->depth,
+                                 {wording_short_site(profile, row->frame),
+                                  estimate(figures->peak, figures->peak_variance, &any_rough),
+                                  estimate(figures->live, figures->live_variance, &any_rough),
+                                  wording_bytes(figures->allocated), whole_number(figures->allocations)}});
     }
-    outline->remark = must_copy(any_rough ? "A peak with ~ rests on few samples. " : "");
+    outline->remark = must_copy(any_rough ? "A figure with ~ rests on few samples. " : "");
     if (rows->count > limit)
         text_append(&outline->remark, "--heap --limit N shows more of the %zu rows.", rows->count);
 }
@@ -95,7 +102,7 @@ static void add_sites(outline_vec *outlines, const struct report *report, size_t
     AUTO_FREE char *live = wording_bytes(heap->whole.figures.live);
     AUTO_FREE char *allocated = wording_bytes(heap->whole.figures.allocated);
     add_heap_rows(outlines, report->profile,
-                  must_format("Heap: a peak of %s at %.2f s, %s live at the end, %s allocated", peak,
+                  must_format("Heap: a peak of %s at %.2f s, %s never freed, %s allocated", peak,
                               (double)heap->peak_time / SECOND, live, allocated),
                   &report->breakdown.sites, limit);
 }

@@ -97,6 +97,15 @@ char *wording_recording(const struct report *report) {
     return line;
 }
 
+char *wording_counts(const struct profile *profile) {
+    char *list = must_copy("");
+    for (size_t i = 0; i < profile->counts.count; i++) {
+        AUTO_FREE char *count = wording_number(profile->counts.items[i]);
+        text_append(&list, "%s%s %s", i ? ", " : "", count, profile->count_names.keys.items[i].bytes);
+    }
+    return list;
+}
+
 char *wording_verdict(const struct report *report) {
     const struct section *section = report->sections.items;
     const struct finding *leader = section_leader(section), *unsure = NULL;

@@ -28,6 +28,9 @@ char *wording_bytes(double bytes);
 /* "12.8 s on 2 CPUs, 19,702 perf samples, 56 experiments", and the labels. */
 char *wording_recording(const struct report *report);
 
+/* "12 GC runs, 3 fibers", or "". */
+char *wording_counts(const struct profile *profile);
+
 /* The whole report in a sentence. */
 char *wording_verdict(const struct report *report);
 

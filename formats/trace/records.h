@@ -63,6 +63,10 @@ struct trace_instant {
     const char *name;
     int64_t time, thread;
 };
+struct trace_count {
+    const char *name;
+    int64_t time, thread, amount;
+};
 struct trace_snapshot {
     const char *name;
     int64_t time, allocator_bytes, resident_bytes;
@@ -174,7 +178,7 @@ struct trace_allocation {
     X(MODULE, module) X(FILE, file) X(FUNCTION, function) X(LOCATION, location) X(STACK, stack) \
     X(SOURCE, source) X(POINT, point) X(TARGET, target) X(EXPERIMENT, experiment) X(SLICE, slice) \
     X(EXPERIMENT_END, experiment_end) X(RECORDING, recording) X(SCOPE, scope) X(INSTANT, instant) \
-    X(SNAPSHOT, snapshot)
+    X(SNAPSHOT, snapshot) X(COUNT, count)
 #define TRACE_EVENT_RECORDS(X) \
     X(SAMPLE, sample) X(VISIT, visit) X(DELAY, delay) X(WAIT, wait) X(SPAN, span) X(ALLOCATION, allocation)
 /* clang-format on */
@@ -198,6 +202,7 @@ struct trace_record {
 #define FUNCTION_PREFIX "func:"
 #define WAIT_PREFIX "wait:"
 #define SCOPE_PREFIX "scope:"
+#define RUNTIME_MODULE "[runtime]" /* of the functions of an interpreted language */
 
 extern const char *const target_kind_names[TARGET_KINDS];
 extern const char *const wait_kind_names[WAIT_KINDS];

@@ -1,7 +1,7 @@
 #include "formats/trace/schema.h"
 
 const char *const target_kind_names[] = {"line", "function", "wait", "scope"};
-const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue"};
+const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue", "gc", "gvl"};
 const char *const lost_names[] = {"samples", "delays", "waits",    "visit times", "visits",
                                   "threads", "scopes", "instants", "allocations"};
 static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
@@ -45,6 +45,7 @@ static const struct field
     loss_fields[] = {NUMBER(loss, time), ENUM(loss, what, lost_names), NUMBER(loss, count)},
     end_fields[] = {NUMBER(end, time)},
     instant_fields[] = {NUMBER(instant, time), NUMBER(instant, thread), TEXT(instant, name)},
+    count_fields[] = {NUMBER(count, time), NUMBER(count, thread), TEXT(count, name), NUMBER(count, amount)},
     snapshot_fields[] = {NUMBER(snapshot, time), TEXT(snapshot, name), NUMBER(snapshot, allocator_bytes),
         NUMBER(snapshot, resident_bytes)},
 

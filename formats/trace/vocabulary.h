@@ -19,7 +19,13 @@ enum trace_lost {
     LOST_KINDS
 };
 
-enum sample_flag { SAMPLE_IN_KERNEL = 1, SAMPLE_STACK_CUT = 2, SAMPLE_SPINNING = 4, SAMPLE_WAITING = 8 };
+enum sample_flag {
+    SAMPLE_IN_KERNEL = 1,
+    SAMPLE_STACK_CUT = 2,
+    SAMPLE_SPINNING = 4,
+    SAMPLE_WAITING = 8,
+    SAMPLE_COLLECTING = 16
+};
 
 enum visit_mark { MARK_PROGRESS, MARK_BEGIN, MARK_END, MARK_KINDS };
 
@@ -44,7 +50,7 @@ enum delay_cause {
     CAUSE_KINDS
 };
 
-enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_LOCK, WAIT_CONDITION, WAIT_QUEUE, WAIT_KINDS };
+enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_LOCK, WAIT_CONDITION, WAIT_QUEUE, WAIT_GC, WAIT_GVL, WAIT_KINDS };
 
 enum wait_flag { WAIT_STACK_CUT = SAMPLE_STACK_CUT, WAIT_HAS_DEADLINE = 4, WAIT_FOR_OUTSIDE_PEER = 8 };
 
@@ -52,9 +58,14 @@ enum allocation_flag { ALLOCATION_AT_EXIT = 1, ALLOCATION_STACK_CUT = SAMPLE_STA
 
 enum { DEEPEST_SCOPE = 256 };
 
-/* Only these can be made shorter by themselves. Another thread ends the rest. */
+/* The clock or the outside world ends these. */
 static inline bool wait_is_outside(int64_t kind) {
     return kind == WAIT_SLEEP || kind == WAIT_IO;
+}
+
+/* Such a wait cannot be made shorter by itself. */
+static inline bool wait_is_for_thread(int64_t kind) {
+    return !wait_is_outside(kind) && kind != WAIT_GC;
 }
 
 #endif

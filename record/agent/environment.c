@@ -9,20 +9,24 @@
 /* Its value is a digit with a bit for each variable that the parent's agent added to. */
 #define ADDED "CORK_ADDED="
 
-enum { SHARED_MEMORY, PRELOAD, SANITIZER, VARIABLES };
+enum { SHARED_MEMORY, PRELOAD, SANITIZER, INTERPRETER, VARIABLES };
 
-static char own_path[sizeof shm->own_path], agent_path[sizeof shm->agent_path];
+static char own_path[sizeof shm->own_path], agent_path[sizeof shm->agent_path],
+    boot_option[sizeof shm->boot_option];
 
-/* Each is a list, with colons between its items. */
+/* Each is a list, with colons between its items. The last has spaces, and is only ever taken out: an
+ * interpreter that cannot read what it names would not start. */
 static const struct variable {
     const char *opening, *item;
 } variables[] = {[SHARED_MEMORY] = {SHM_VARIABLE "=", own_path},
                  [PRELOAD] = {"LD_PRELOAD=", agent_path},
-                 [SANITIZER] = {"ASAN_OPTIONS=", SHM_SANITIZER_OPTION}};
+                 [SANITIZER] = {"ASAN_OPTIONS=", SHM_SANITIZER_OPTION},
+                 [INTERPRETER] = {SHM_BOOT_VARIABLE "=", boot_option}};
 
 void environment_remember(void) {
     memcpy(own_path, shm->own_path, sizeof own_path - 1);
     memcpy(agent_path, shm->agent_path, strnlen(shm->agent_path, sizeof agent_path - 1));
+    memcpy(boot_option, shm->boot_option, strnlen(shm->boot_option, sizeof boot_option - 1));
 }
 
 bool environment_is_usable(void) {
@@ -68,8 +72,8 @@ void environment_hide_added(void) {
 /* The loader takes spaces between items too. */
 static char *find_item(char *entry, const struct variable *variable) {
     size_t size = strlen(variable->item);
-    for (char *at = entry ? entry + strlen(variable->opening) : NULL; at && (at = strstr(at, variable->item));
-         at++)
+    for (char *at = entry && size ? entry + strlen(variable->opening) : NULL;
+         at && (at = strstr(at, variable->item)); at++)
         if (strchr("=: ", at[-1]) && strchr(": ", at[size])) return at;
     return NULL;
 }
@@ -82,7 +86,7 @@ static int to_change(char *const *environment, bool with_agent) {
         char *entry = environment[place_of(environment, variables[i].opening)];
         bool has_item = find_item(entry, &variables[i]);
         if (i == SHARED_MEMORY && entry && !has_item) return 0;
-        if (has_item != with_agent) changes |= 1 << i;
+        if (has_item != with_agent && (has_item || i != INTERPRETER)) changes |= 1 << i;
     }
     return changes;
 }

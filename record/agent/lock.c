@@ -1,5 +1,7 @@
 #include "record/agent/lock.h"
 
+#include "record/agent/weave.h"
+
 /* A speedup may end the contention, and the lock must then still end segments, for when it is held decides
  * whether it is contended. */
 #define CONTENTION_MEMORY (2000 * MILLISECOND)
@@ -26,6 +28,9 @@ struct wait lock_wait_begin(const struct wrapper_frame *caller, const volatile v
                             enum wait_kind kind) {
     struct wait wait = wait_begin(caller, kind);
     if (!wait.thread) return wait;
+    const struct cork_runtime *owner = runtime_with_lock(lock);
+    if (owner) wait.kind = WAIT_GVL;
+    if (owner && owner->times_turns) wait.flags |= SHM_WAIT_IS_CERTAIN;
     struct shm_stamp *stamp = stamp_at(lock);
     thread_stop_awaiting(wait.thread);
     atomic_fetch_add(&stamp->waiters, 1);

@@ -1,7 +1,6 @@
 /* The other side of cork.h. */
 #include "record/agent/attach.h"
 #include "record/agent/heap/totals.h"
-#include "record/agent/label.h"
 #include "record/agent/real.h"
 #include "record/agent/ring.h"
 #include "record/agent/scopes.h"
@@ -32,6 +31,7 @@ static void abandon_described_wait(struct thread *thread) {
 }
 
 static void switch_recording(bool on) {
+    if (settings.obeys_switch) thread_send_scopes();
     struct thread *thread = settings.obeys_switch ? thread_enter() : NULL;
     if (!thread) return;
     int64_t now = host_now();
@@ -40,17 +40,6 @@ static void switch_recording(bool on) {
                          &(struct shm_event){
                              .type = SHM_SWITCH, .size = sizeof(struct shm_event), .kind = on, .time = now});
     if (!on) STORE(shm->plan.speedup_pct, 0);
-    thread_leave(thread);
-}
-
-static void send_instant(const char *name) {
-    struct thread *thread = thread_enter();
-    if (!thread) return;
-    /* A range may start or end here, so this thread's scopes must fall on the right side. */
-    scope_stack_send(&thread->scopes, host_now());
-    thread->scratch.event = (struct shm_event){.type = SHM_INSTANT, .time = host_now()};
-    label_event(&thread->scratch, name);
-    if (!ring_send(thread->account.ring, &thread->scratch.event)) count_lost(LOST_INSTANTS, 1);
     thread_leave(thread);
 }
 
@@ -84,7 +73,10 @@ __attribute__((noinline)) static void take_mark(const struct wrapper_frame *call
     case CORK_ASYNC_SUSPEND_: scopes_suspend(subject); break;
     case CORK_ASYNC_END_: scopes_end_async(subject); break;
     case CORK_ON_SCOPE_END_: scopes_listen(subject); break;
-    case CORK_EVENT_: send_instant(name); break;
+    case CORK_EVENT_:
+        thread_send_scopes(); /* so that they fall on the right side of a range that starts or ends here */
+        if (!thread_send_label(SHM_INSTANT, name, 0)) count_lost(LOST_INSTANTS, 1);
+        break;
     case CORK_HEAP_SNAPSHOT_:
         if (heap_snapshot) heap_snapshot(name);
         break;

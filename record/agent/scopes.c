@@ -11,7 +11,13 @@ static cork_scope_callback *_Atomic callback;
 static void *_Atomic callback_context;
 static _Atomic uint32_t unloads;
 
-/* Returns 0 past the limits. */
+static bool recurses(uint32_t parent, uint64_t name_hash) {
+    for (int depth = 0; parent && depth < DEEPEST_SCOPE; parent = scope_numbered(parent)->parent, depth++)
+        if (scope_numbered(parent)->name_hash == name_hash) return true;
+    return false;
+}
+
+/* Returns 0 past the limits. Recursion can make paths without end, so it gets only half of the room. */
 __attribute__((noinline)) static uint32_t find_or_add(uint32_t parent, const char *name) {
     enum { PROBES = 256 };
     uint64_t name_hash = label_hash(name), key = scramble(name_hash + 2 * (uint64_t)parent) | 1;
@@ -19,8 +25,12 @@ __attribute__((noinline)) static uint32_t find_or_add(uint32_t parent, const cha
     for (unsigned probe = 0; probe < PROBES && depth <= DEEPEST_SCOPE; probe++) {
         uint32_t number = (uint32_t)((key >> 40) + probe) % SHM_SCOPES;
         struct shm_scope *scope = scope_numbered(number);
+        if (number && !LOAD(scope->key) && LOAD(shm->scopes_used) > SHM_SCOPES / 2 &&
+            recurses(parent, name_hash))
+            break;
         if (!number || !label_claims(&scope->key, key)) continue;
         if (LOAD(scope->named)) return number;
+        shm->scopes_used++;
         scope->parent = (uint16_t)parent;
         scope->depth = depth;
         scope->name_hash = name_hash;
@@ -63,13 +73,13 @@ static inline bool has_room(const struct scope_stack *stack) {
     return stack->depth < DEEPEST_SCOPE && !stack->untimed;
 }
 
-/* Its time is in the scope round it. If it recurses, so can its call be. */
+/* Its time is in the scope round it. If it recurses, its call counts for the last one with its name. */
 __attribute__((noinline)) static void enter_untimed(struct scope_stack *stack, const char *name) {
-    struct shm_span call = here(stack);
-    call.count = 1;
+    const struct open_scope *open = stack->tables->open + stack->depth;
+    while (open > stack->tables->open && !is_named(open[-1].scope, name)) open--;
     stack->untimed++;
-    if (call.scope && is_named(call.scope, name))
-        scope_stack_count(stack, call, host_now());
+    if (open > stack->tables->open)
+        scope_stack_count(stack, (struct shm_span){open[-1].scope, open[-1].home, .count = 1}, host_now());
     else
         count_lost(LOST_SCOPES, 1);
 }
@@ -142,7 +152,11 @@ void scopes_begin_async(struct cork_async *handle) {
     struct thread *thread = thread_enter();
     if (!thread) return;
     struct shm_span outer = here(&thread->scopes);
-    handle->scope_ = child_of(&thread->scopes, outer.scope, handle->name_ ? handle->name_ : "", false);
+    const char *name = handle->name_ ? handle->name_ : "";
+    /* Tasks that each begin the next are one row, not a chain. */
+    bool follows_own = outer.scope && thread->scope_tables.open[thread->scopes.depth - 1].handle &&
+                       is_named(outer.scope, name);
+    handle->scope_ = follows_own ? outer.scope : child_of(&thread->scopes, outer.scope, name, false);
     handle->home_ = outer.home;
     if (!handle->scope_) count_lost(LOST_SCOPES, 1);
     thread_leave(thread);

@@ -4,7 +4,7 @@
 #include "record/agent/timers.h"
 
 static _Thread_local stack_t offered;
-static bool shielded[NSIG];
+static bool shielded[NSIG], insists;
 
 static stack_t current(void) {
     stack_t stack = {0};
@@ -25,7 +25,13 @@ void signal_stack_remove(void) {
 }
 
 void signal_stack_refill(void) {
-    if (offered.ss_sp && current().ss_flags & SS_DISABLE) raw_syscall(SYS_sigaltstack, &offered, 0);
+    if (offered.ss_sp && (insists || current().ss_flags & SS_DISABLE))
+        raw_syscall(SYS_sigaltstack, &offered, 0);
+}
+
+void signal_stack_insist(void) {
+    insists = true;
+    signal_stack_refill();
 }
 
 void signal_stack_hide(stack_t *reported) {

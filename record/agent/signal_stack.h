@@ -28,4 +28,7 @@ int signal_stack_shield(sigaction_function *change, int number, const struct sig
  * fit. */
 bool signal_stack_adopt(sigaction_function *change);
 
+/* From now on, the offered stacks take the place of the program's own. */
+void signal_stack_insist(void);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "record/agent/counters.h"
 #include "record/agent/ring.h"
+#include "record/agent/weave.h"
 
 /* A shorter call is not worth the system calls that tell whether it blocked, nor a stack in the trace. */
 #define NOTABLE_WAIT (50 * MICROSECOND)
@@ -83,6 +84,7 @@ static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind
     struct thread *thread = this_thread && !this_thread->described_wait.thread ? thread_enter() : NULL;
     if (!thread) return wait;
     wait.thread = thread;
+    if (thread->scopes.has_tallies) scope_stack_send(&thread->scopes, host_now()); /* it may never go on */
     wait.since = arrive(thread, caller->return_address, true, CAUSE_WAIT);
     wait.work = work_done(&thread->account.clock, wait.since);
     if (LOAD(shm->plan.speedup_pct))
@@ -136,6 +138,7 @@ static bool report(struct wait wait, int64_t duration, int32_t waker, int64_t no
     event->wait.duration = duration;
     event->wait.waker = waker;
     bool in_target = unwind(registers_of_caller(wait.caller), thread->stack, event);
+    if (weave_is_housekeeping(event)) return false;
     scope_stack_tick(&thread->scopes, now);
     in_target |= thread->scopes.is_in_target;
     thread_follow_name(thread);

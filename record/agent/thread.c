@@ -1,5 +1,6 @@
 #include "record/agent/thread.h"
 
+#include "record/agent/label.h"
 #include "record/agent/raw_syscall.h"
 #include "record/agent/ring.h"
 #include "record/agent/signal_stack.h"
@@ -136,6 +137,26 @@ void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, i
     thread->sampled_work = work;
     thread->sampled_stolen = thread->account.clock.stolen;
     thread->sampled_at = now;
+}
+
+void thread_send_scopes(void) {
+    struct thread *thread =
+        this_thread && (this_thread->scopes.depth || this_thread->scopes.has_tallies) ? thread_enter() : NULL;
+    if (!thread) return;
+    scope_stack_send(&thread->scopes, host_now() - 1);
+    thread_leave(thread);
+}
+
+bool thread_send_label(enum shm_event_type type, const char *label, int64_t amount) {
+    struct thread *thread = thread_enter();
+    if (!thread) return true;
+    thread->scratch.event = (struct shm_event){.type = (uint8_t)type, .time = host_now()};
+    thread->scratch.amount = amount;
+    label_event(&thread->scratch, label);
+    bool is_sent =
+        (type == SHM_NOTE ? ring_send_always : ring_send)(thread->account.ring, &thread->scratch.event);
+    thread_leave(thread);
+    return is_sent;
 }
 
 void thread_stop_all(void) {

@@ -136,6 +136,12 @@ void thread_stop_all(void);
 /* Sends a sample, adding the time and the work that have passed since the last one. */
 void thread_send_sample(struct thread *thread, struct shm_stack_event *sample, int64_t now);
 
+/* Sends the calling thread's scopes so far. */
+void thread_send_scopes(void);
+
+/* Sends an event that is only a label and an amount. Returns false if there was no room. */
+bool thread_send_label(enum shm_event_type type, const char *label, int64_t amount);
+
 /* Call before sending a stack. Now and then it looks for a new name. */
 void thread_follow_name(struct thread *thread);
 

@@ -1,6 +1,7 @@
 #include "record/agent/unwind.h"
 
 #include "record/agent/mappings.h"
+#include "record/agent/weave.h"
 
 #include <stddef.h>
 
@@ -80,13 +81,23 @@ static bool step_to_caller(struct walk *walk, struct shm_unwind_row row) {
     return true;
 }
 
-static bool is_in_target(const shm_address *stack, size_t depth) {
+static const struct shm_place_row *place_of(shm_address address) {
+    if (shm_address_symbol(address)) {
+        const struct shm_runtime_place *pair = &shm->runtime_places[shm_runtime_slot(address)];
+        return LOAD(pair[0].address) == address   ? &pair[0].row
+               : LOAD(pair[1].address) == address ? &pair[1].row
+                                                  : NULL;
+    }
+    const struct shm_chunk *chunk = chunk_of(address);
+    return chunk ? find_row(LOAD(chunk->places), sizeof(struct shm_place_row), address) : NULL;
+}
+
+static bool is_in_target(const struct shm_stack_event *event) {
     if (!LOAD(shm->plan.experiment)) return false;
+    if (event->event.flags & SAMPLE_COLLECTING) return LOAD(shm->plan.wait_kinds) & 1U << WAIT_GC;
     bool any_frame = LOAD(shm->plan.match) == SHM_MATCH_ANY;
-    for (size_t i = 0; i < depth; i++) {
-        const struct shm_chunk *chunk = chunk_of(stack[i]);
-        const struct shm_place_row *place =
-            chunk ? find_row(LOAD(chunk->places), sizeof *place, stack[i]) : NULL;
+    for (size_t i = 0; i < shm_stack_depth(event); i++) {
+        const struct shm_place_row *place = place_of(event->stack[i]);
         if (!place || (!place->in_scope && !any_frame)) continue;
         bool found = LOAD(shm->in_target[place->location % SHM_LOCATIONS]);
         if (found || !any_frame) return found;
@@ -111,12 +122,15 @@ bool unwind(struct registers at, struct stack_range own, struct shm_stack_event 
     }
     event->event.size = (uint16_t)(offsetof(struct shm_stack_event, stack) + depth * sizeof(shm_address));
     event->event.flags = (uint8_t)((event->event.flags & ~SAMPLE_STACK_CUT) | (whole ? 0 : SAMPLE_STACK_CUT));
-    return is_in_target(event->stack, depth);
+    const struct runtime *known = LOAD(runtime);
+    if (known) weave(known, event);
+    return is_in_target(event);
 }
 
 bool unwind_awaits_table(const struct shm_stack_event *event) {
     size_t depth = shm_stack_depth(event);
-    if (!depth || !shm_address_module(event->stack[depth - 1])) return false;
+    if (!depth || shm_address_symbol(event->stack[depth - 1]) || !shm_address_module(event->stack[depth - 1]))
+        return false;
     const struct shm_chunk *chunk = chunk_of(event->stack[depth - 1]);
     return !chunk || !LOAD(chunk->unwind);
 }

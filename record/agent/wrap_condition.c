@@ -37,8 +37,6 @@
 /* clang-format off */
 WRAP_CONDITION_WAIT(pthread_cond_wait, ETIMEDOUT,
     (pthread_cond_t *condition, pthread_mutex_t *lock), condition, lock)
-WRAP_CONDITION_WAIT(pthread_cond_timedwait, ETIMEDOUT,
-    (pthread_cond_t *condition, pthread_mutex_t *lock, const struct timespec *until), condition, lock, until)
 WRAP_CONDITION_WAIT(pthread_cond_clockwait, ETIMEDOUT,
     (pthread_cond_t *condition, pthread_mutex_t *lock, clockid_t clock, const struct timespec *until),
     condition, lock, clock, until)
@@ -57,6 +55,35 @@ WRAP_SEMAPHORE_WAIT(sem_clockwait,
     (sem_t *semaphore, clockid_t clock, const struct timespec *until), semaphore, clock, until)
 WRAP_WAKE(sem_post, sem_t)
 /* clang-format on */
+
+WRAPS(pthread_cond_timedwait);
+
+/* A turn in an interpreter must last its time in virtual time, or a faster line would give its thread shorter
+ * turns. So the thread that times it waits on for what has been earned meanwhile. */
+static int wait_out_turn(const struct account *account, pthread_cond_t *condition, pthread_mutex_t *lock,
+                         struct timespec until) {
+    int result = ETIMEDOUT;
+    for (int64_t added = 0, more; result == ETIMEDOUT && !host_is_closed(); added += more) {
+        more = least(LOAD(shm->top_credit) - account->credit, PAUSE_LIMIT) - added;
+        if (more < MILLISECOND) break;
+        until.tv_sec += (until.tv_nsec + more) / (1000 * MILLISECOND);
+        until.tv_nsec = (until.tv_nsec + more) % (1000 * MILLISECOND);
+        result = REAL(pthread_cond_timedwait)(condition, lock, &until);
+    }
+    return result;
+}
+
+EXPORT int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *lock,
+                                  const struct timespec *until) {
+    struct wait wait = lock_wait_begin(CALLER, lock, WAIT_CONDITION);
+    wait_wakes(&wait, stamp_at(lock));
+    int result = REAL(pthread_cond_timedwait)(condition, lock, until);
+    bool times_turn = wait.thread && wait.flags & SHM_WAIT_IS_CERTAIN;
+    if (times_turn && result == ETIMEDOUT)
+        result = wait_out_turn(&wait.thread->account, condition, lock, *until);
+    lock_wait_end(&wait, lock, stamp_at(condition), result == ETIMEDOUT && !times_turn);
+    return result;
+}
 
 WRAPS(pthread_barrier_wait);
 

@@ -69,6 +69,7 @@ static int start_program(const struct start *start, char *const *given) {
     if (!shm ||
         (!host_is_closed() && (!host_can_read(start->file, 1) || (given && !host_can_read(given, 1)))))
         return call_real(start, given);
+    if (!start->spawns) thread_send_scopes();
     enum shm_obstacle obstacle = host_is_closed() ? OBSTACLE_NONE : obstacle_to(start);
     shm_obstruct(shm, obstacle, start->file);
     bool must_lack = host_is_closed() || obstacle == OBSTACLE_32_BIT || obstacle == OBSTACLE_NO_AGENT;

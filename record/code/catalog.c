@@ -70,7 +70,7 @@ uint32_t catalog_owner(const struct catalog *catalog, uint32_t location) {
 
 static bool ends_with_word(const char *name, size_t size, const char *wanted) {
     size_t before = size - MIN(strlen(wanted), size);
-    return (!before || name[before - 1] == ':') && size - before == strlen(wanted) &&
+    return (!before || strchr(":#.", name[before - 1])) && size - before == strlen(wanted) &&
            !strncmp(name + before, wanted, size - before);
 }
 

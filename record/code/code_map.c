@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Enough for the C library and most programs, whose first samples then have whole stacks. */
-enum { AHEAD_CHUNKS = 256, AT_ONCE_CHUNKS = 64 };
+enum { AHEAD_CHUNKS = 256, INTERPRETER_AHEAD_CHUNKS = 768, AT_ONCE_CHUNKS = 64 };
 
 /* What is known here is never read back from shared memory, where the program could have overwritten it. */
 struct mapped_module {
@@ -27,6 +27,7 @@ struct code_map {
     VEC(struct mapped_module) modules; /* by identity; 0 is code with no file */
     uint32_t listed[SHM_MODULES + 1];  /* an identity for each of the agents' numbers, which may repeat one */
     uint32_t listed_count, ahead_chunks;
+    struct runtime_code runtime;
     struct interner addresses;
     VEC(uint32_t) locations; /* by address */
 };
@@ -35,6 +36,7 @@ struct code_map *code_map_create(struct shm *shm, struct catalog *catalog) {
     struct code_map *map = must_alloc(sizeof *map);
     map->shm = shm;
     map->catalog = catalog;
+    map->runtime = (struct runtime_code){.shm = shm, .catalog = catalog};
     map->table_bytes = sizeof(uint64_t); /* offset 0 means "none" */
     vec_push(&map->modules, (struct mapped_module){.module = module_create(catalog, "[no file]", -1)});
     return map;
@@ -48,6 +50,7 @@ void code_map_destroy(struct code_map *map) {
     }
     vec_deinit(&map->modules);
     vec_deinit(&map->locations);
+    runtime_code_deinit(&map->runtime);
     interner_deinit(&map->identities);
     interner_deinit(&map->addresses);
     free(map);
@@ -171,7 +174,7 @@ void code_map_open_listed(struct code_map *map) {
 }
 
 bool code_map_work_ahead(struct code_map *map) {
-    if (map->ahead_chunks >= AHEAD_CHUNKS) return false;
+    if (map->ahead_chunks >= (map->shm->symbols_used ? INTERPRETER_AHEAD_CHUNKS : AHEAD_CHUNKS)) return false;
     struct mapped_module *smallest = NULL;
     vec_each (mapped, &map->modules)
         if (mapped->next_ahead < mapped->chunk_count &&
@@ -184,6 +187,7 @@ bool code_map_work_ahead(struct code_map *map) {
 }
 
 static uint32_t location_at(struct code_map *map, shm_address address) {
+    if (shm_address_symbol(address)) return runtime_code_location(&map->runtime, address);
     uint32_t *location = vec_at(&map->locations, intern(&map->addresses, &address, sizeof address));
     if (*location) return *location;
 
@@ -205,4 +209,8 @@ uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *even
 
 struct module *code_map_module(struct code_map *map, uint32_t number) {
     return module_numbered(map, number)->module;
+}
+
+struct runtime_code *code_map_runtime(struct code_map *map) {
+    return &map->runtime;
 }

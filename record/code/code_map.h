@@ -4,8 +4,7 @@
 #ifndef RECORD_CODE_CODE_MAP_H
 #define RECORD_CODE_CODE_MAP_H
 
-#include "record/code/catalog.h"
-#include "record/shm.h"
+#include "record/code/runtime_code.h"
 
 struct code_map;
 
@@ -23,5 +22,7 @@ uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *even
 
 /* By the number that an agent listed it under. */
 struct module *code_map_module(struct code_map *map, uint32_t number);
+
+struct runtime_code *code_map_runtime(struct code_map *map);
 
 #endif

@@ -5,11 +5,17 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#define RUBY_LIBRARIES                                                                                       \
+    "lib/ruby", "lib/cork/ruby", "gems/*/gems", "gems/*/extensions", "ruby/*/gems", "ruby/*/bin",            \
+        "ruby/*/extensions", "bundler/gems", "rubygems-integration"
+
 static const char *const system_sources[] = {
     "/usr/include", "/usr/local/include",  "/usr/lib",        "/usr/lib64",  "/rustc",
     "/rust/deps",   "lib/rustlib",         ".cargo/registry", "include/c++", "lib/gcc",
-    "lib/clang",    "sysroot/usr/include", "sysdeps",         "cork.h"};
-static const char *const system_modules[] = {"/lib", "/lib64", "/usr/lib", "/usr/lib64", "\\[vdso\\]"};
+    "lib/clang",    "sysroot/usr/include", "sysdeps",         "cork.h",      RUBY_LIBRARIES,
+    "/usr/bin",     "/usr/local/bin",      "<internal:*",     "(eval*"};
+static const char *const system_modules[] = {"/lib",       "/lib64",       "/usr/lib", "/usr/lib64",
+                                             "\\[vdso\\]", RUBY_LIBRARIES, "libruby*", "bin/ruby*"};
 static const char *const toolchain_libraries[] = {
     "ld-linux*",     "libc.so*",        "libm.so*",    "libpthread.so*", "libdl.so*",       "librt.so*",
     "libgcc_s.so*",  "libstdc++.so*",   "libc++.so*",  "libc++abi.so*",  "libgomp.so*",     "libomp.so*",

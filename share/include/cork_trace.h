@@ -54,7 +54,8 @@ enum cork_record_type {
     CORK_TRACE_SPAN,
     CORK_TRACE_INSTANT,
     CORK_TRACE_ALLOCATION,
-    CORK_TRACE_SNAPSHOT
+    CORK_TRACE_SNAPSHOT,
+    CORK_TRACE_COUNT
 };
 
 /* These return NULL only if there is no memory, and the calls below take that as a failure too. Any other

@@ -174,10 +174,11 @@ static void write_allocations(struct firefox_tables *tables, struct json *json,
 
 /* The one that allocated in the middle of the run, which is seldom a mere launcher. */
 static const struct track *heap_track(const struct history *history, const track_vec *tracks) {
+    size_t middle = history->allocations.count / 2;
+    while (middle && history->allocations.items[middle].bytes < 0) middle--;
     vec_each (track, tracks)
         if (history->allocations.count &&
-            track->thread ==
-                &history->threads.items[history->allocations.items[history->allocations.count / 2].thread])
+            track->thread == &history->threads.items[history->allocations.items[middle].thread])
             return track;
     return tracks->items;
 }
@@ -220,6 +221,9 @@ static const struct counter_kind {
     {"Latency", "Requests in flight", " in flight",
      "'unit':'','graphType':'line-accumulated','color':'blue','sortWeight':20,'tooltipRows':["
      TOOLTIP("accumulated", "number", "in flight") "," TOOLTIP("count-range", "number", "range") "]"},
+}, runtime_counter = {"Runtime", "Counted by the language's runtime", "",
+     "'unit':'','graphType':'line-rate','color':'grey','sortWeight':40,'tooltipRows':["
+     TOOLTIP("rate", "number", "per ms") "," TOOLTIP("committed-range-total", "number", "in range") "]"
 }, heap_counter = {"Memory", "The heap, by its samples", "",
      "'unit':'bytes','graphType':'line-accumulated','color':'orange','sortWeight':30,'tooltipRows':["
      TOOLTIP("accumulated", "bytes", "live") "," TOOLTIP("count-range", "bytes", "memory range") "]"};
@@ -262,6 +266,9 @@ static void write_counters(struct json *json, const struct results *results, con
             write_counter(json, history, &point_counters[section->metric], section->name,
                           &history->points.items[section->point].series[section->metric], tracks, 0);
     }
+    for (size_t i = 0; i < history->counts.count; i++)
+        write_counter(json, history, &runtime_counter, history->profile->count_names.keys.items[i].bytes,
+                      &history->counts.items[i], tracks, 0);
     write_counter(json, history, &heap_counter, "Heap", &history->heap, tracks,
                   (size_t)(heap_track(history, tracks) - tracks->items));
     json_close(json, ']');

@@ -116,6 +116,8 @@ static void write_details(FILE *out, const struct report *report) {
     html(out, "<section><h2>Run details</h2><dl>\n");
     write_detail(out, "Command", origin->command);
     write_detail(out, "Recording", recording);
+    AUTO_FREE char *counts = wording_counts(report->profile);
+    write_detail(out, "Runtime", counts);
     write_detail(out, "Began", began);
     write_detail(out, "Sample interval", interval);
     write_detail(out, "Host", origin->host);

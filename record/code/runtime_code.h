@@ -1,0 +1,33 @@
+/* Names the frames that a language's runtime gives, and tells agents where their lines are in the catalog. */
+#ifndef RECORD_CODE_RUNTIME_CODE_H
+#define RECORD_CODE_RUNTIME_CODE_H
+
+#include "record/code/catalog.h"
+#include "record/shm.h"
+
+struct runtime_symbol {
+    uint32_t function; /* 0 until it is named */
+    enum wait_kind wait_kind;
+};
+
+/* Zero it, and set the first two. */
+struct runtime_code {
+    struct shm *shm;
+    struct catalog *catalog;
+    uint32_t module;
+    VEC(struct runtime_symbol) symbols;
+};
+
+void runtime_code_deinit(struct runtime_code *code);
+
+/* A runtime names a function a moment after it is first seen, once that is safe. Returns whether an event of
+ * this age is worth holding back for that. */
+bool runtime_code_awaits_names(struct runtime_code *code, const struct shm_stack_event *event, int64_t age);
+
+/* For an address that has a symbol. */
+uint32_t runtime_code_location(struct runtime_code *code, shm_address address);
+
+/* A wait's kind, as the runtime's innermost function on its stack has it. */
+enum wait_kind runtime_code_wait_kind(struct runtime_code *code, const struct shm_stack_event *wait);
+
+#endif
