@@ -10,10 +10,12 @@
 #   make accuracy   hold predictions against real speedups, on a quiet machine
 #   make bench      measure what recording and replaying cost, likewise
 #   make lint       check formatting, and run the linters with warnings as errors
+#   make gem        package Ruby support for other Rubies, in build/gem
 #   make install    copy to $(DESTDIR)$(PREFIX)
 
 PREFIX ?= /usr/local
 BUILD ?= build
+RUBY ?= ruby
 CFLAGS ?= -O2 -g -flto=auto
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
@@ -48,11 +50,11 @@ ANALYZE := $(BUILD)/bin/cork-analyze
 AGENT := $(BUILD)/lib/cork/libcork-agent.so
 HEAP_AGENT := $(BUILD)/lib/cork/heap/libcork-agent.so
 READER := $(BUILD)/lib/libcork-trace.so.1
-HEADERS := $(BUILD)/include/cork.h $(BUILD)/include/cork_trace.h
+HEADERS := $(BUILD)/include/cork.h $(BUILD)/include/cork_trace.h $(BUILD)/include/cork_runtime.h
 
-.PHONY: all deps demo install clean
+.PHONY: all ruby gem deps demo install clean
 .DELETE_ON_ERROR:
-all: $(RECORD) $(ANALYZE) $(AGENT) $(HEAP_AGENT) $(READER) $(HEADERS)
+all: $(RECORD) $(ANALYZE) $(AGENT) $(HEAP_AGENT) $(READER) $(HEADERS) ruby
 
 # With `deps` among the goals, nothing else starts until it is done, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -96,15 +98,30 @@ $(AGENT) $(HEAP_AGENT): $(call objects,$(AGENT_SOURCES))
 $(BUILD)/include/%.h: share/include/%.h
 	install -D -m 644 $< $@
 
+RUBY_FITS = $(RUBY) -rrbconfig -e 'exit RUBY_VERSION.to_f >= 3.1 && File.exist?(RbConfig::CONFIG["rubyhdrdir"] + "/ruby.h")'
+RUBY_MAKE = $(MAKE) --no-print-directory -f record/ruby/ruby.mk RUBY='$(RUBY)' BUILD='$(BUILD)' \
+	FLAGS='$(COMMON_FLAGS) $(LINUX_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)'
+
+ruby: | $(AFTER_DEPS)
+	+@if $(RUBY_FITS) 2>/dev/null; then $(RUBY_MAKE); fi
+
+gem:
+	rm -rf $(BUILD)/gem && mkdir -p $(BUILD)/gem/ext
+	cp -R share/ruby/lib share/ruby/sig share/ruby/cork.gemspec LICENSE $(BUILD)/gem
+	cp record/ruby/*.[ch] record/ruby/extconf.rb share/include/cork_runtime.h $(BUILD)/gem/ext
+	cd $(BUILD)/gem && $(RUBY) -S gem build --quiet cork.gemspec
+
 BUILD_PACKAGES := gcc libc6-dev pkg-config libzstd-dev zlib1g-dev libmsgpack-dev libcsv-dev libdw-dev libelf-dev \
 	libiberty-dev libjansson-dev libmicrohttpd-dev gnuplot-nox fonts-dejavu-core
 TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmux lld libclang-rt-dev libc6-i386 \
-	libjemalloc2 libtcmalloc-minimal4 procps time curl chromium coz-profiler golang-go python3-jsonschema \
+	libjemalloc2 libtcmalloc-minimal4 procps time curl chromium coz-profiler golang-go python3-jsonschema ruby ruby-dev puma ruby-rack \
 	$(if $(shell command -v npm),,npm)
-LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
+LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy rubocop
 # The Firefox Profiler's own importer, which the tests load its files with.
 NPM_PREFIX := build/npm
 PROFILER_CLI := @firefox-devtools/profiler-cli@0.10.0
+# Newer Rubies for the tests, from conda-forge where micromamba is installed.
+RUBIES := build/rubies
 SUDO = $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
 deps:
@@ -116,6 +133,9 @@ deps:
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
 	@[ -x $(NPM_PREFIX)/node_modules/.bin/profiler-cli ] || \
 		npm install --prefix $(NPM_PREFIX) --ignore-scripts --no-audit --no-fund --loglevel error $(PROFILER_CLI)
+	@for version in 3.3 3.4 4.0; do [ -x $(RUBIES)/$$version/bin/ruby ] || ! command -v micromamba >/dev/null || \
+		timeout 60 micromamba create -q -y -p "$$PWD/$(RUBIES)/$$version" -c conda-forge --override-channels ruby=$$version || \
+		echo "Ruby $$version could not be installed, and will not be tested" >&2; done
 
 DEMO := $(BUILD)/demo
 demo: all
@@ -130,6 +150,7 @@ install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(RECORD) $(ANALYZE)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork" $(AGENT)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/cork/heap" $(HEAP_AGENT)
+	[ ! -d $(BUILD)/lib/cork/ruby ] || cp -R $(BUILD)/lib/cork/ruby "$(DESTDIR)$(PREFIX)/lib/cork"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(READER)
 	ln -sf $(notdir $(READER)) "$(DESTDIR)$(PREFIX)/lib/libcork-trace.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/pkgconfig" share/pkgconfig/*.pc
