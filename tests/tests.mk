@@ -8,12 +8,13 @@ TESTED_SOURCES := $(SHARED_SOURCES) \
 	$(addprefix record/,planner.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c heap/streams.c scope_stack.c)
 PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
+SCRATCH_NAME ?= scratch
 TEST_RUNNER := $(BUILD)/tests/run
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 # Bound at load time, since binding a symbol takes more stack than some guests have.
 PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread -Wl,-z,now
 
-.PHONY: test test-programs sanitize soak fuzz accuracy bench lint
+.PHONY: test test-programs sanitize sanitize-build soak fuzz accuracy bench lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -30,23 +31,30 @@ test-programs: $(TEST_RUNNER) $(TEST_PROGRAMS)
 
 # The tests see the tree through links with plain names, wherever it is checked out.
 test: all test-programs
-	@rm -rf $(BUILD)/tests/scratch && mkdir $(BUILD)/tests/scratch
+	@rm -rf $(BUILD)/tests/$(SCRATCH_NAME) && mkdir $(BUILD)/tests/$(SCRATCH_NAME)
 	@links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && \
 	ln -s "$$PWD" "$$links/root" && ln -s "$$(cd $(BUILD) && pwd)" "$$links/build" && \
 	env -u COLUMNS ROOT="$$links/root" BUILD="$$links/build" PATH="$$links/build/bin:$$PATH" \
 		SOURCES="$$links/root/tests/programs" PROGRAMS="$$links/build/tests/programs" \
 		GUESTS="$$links/build/tests/guests" CONSUMERS="$$links/root/tests/consumers" \
-		NPM_PREFIX="$$links/root/$(NPM_PREFIX)" \
-		SCRATCH="$$links/build/tests/scratch" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
+		NPM_PREFIX="$$links/root/$(NPM_PREFIX)" RUBIES="$$links/root/$(RUBIES)" \
+		SCRATCH="$$links/build/tests/$(SCRATCH_NAME)" COMPILE="gcc $(PROGRAM_FLAGS) -I$$links/build/include" \
 		PYTHON=$(PYTHON) $(UNDER) $(TEST_RUNNER)
 
 SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
+SANITIZED_TESTS := $(addprefix sanitized/,damage documents estimate analyze coz sharing format compare library)
+SANITIZED_MAKE = $(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)'
+
+sanitize-build: | $(AFTER_DEPS)
+	+$(SANITIZED_MAKE) all test-programs
+
 # The tests of the reader and the analyzer. A sanitizer's finding must not pass for a refusal, which exits 1.
-sanitize: | $(AFTER_DEPS)
-	for file in format estimate analyze damage sharing compare coz documents library; do \
-		SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$$file \
-		$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test || exit; done
+sanitize: sanitize-build
+	+$(SANITIZED_MAKE) -O $(SANITIZED_TESTS)
+
+sanitized/%:
+	SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$* $(MAKE) -s test SCRATCH_NAME=scratch-$*
 
 # Real software, 1,000 mixed runs, and these tests themselves, all under cork-record. ARGS goes to soak.py.
 soak: all test-programs
@@ -78,11 +86,14 @@ bench: all
 CODE_FOLDERS := analyze formats record share tests
 code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')
 POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES) $(READER_SOURCES)
-TIDY := $(addprefix tidy/,$(call code_files,*.c) $(call code_files,*.cc))
+TIDY := $(addprefix tidy/,$(filter-out record/ruby/% tests/ruby/%,$(call code_files,*.c)) $(call code_files,*.cc))
 
 lint: | $(AFTER_DEPS)
 	clang-format --dry-run --Werror $(call code_files,*.[ch]) $(call code_files,*.cc)
 	$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' all test-programs $(TIDY)
+	$(RUBY_MAKE) tidy
+	rubocop --cache false --format quiet $(CODE_FOLDERS)
+	$(RUBY) -rrbs -rrbs/cli -e 'RBS::CLI.new(stdout: File.open(File::NULL, "w"), stderr: $$stderr).run(%w[-I share/ruby/sig validate])'
 	shellcheck .ci/run $(call code_files,*.sh)
 	$(PYTHON) -m flake8 --max-line-length 110 $(call code_files,*.py)
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(call code_files,*.py)

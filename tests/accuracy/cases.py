@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-KNOB = re.compile(r"\b(?:WORK|NAP|SCALED|knob_work)\(([A-G]),")
+KNOB = re.compile(r"(?:\b(?:WORK|NAP|SCALED|knob_work)\(|scaled\(:|# knob: )([A-G])\b")
 TARGET = re.compile(r"target: (\S+)")
+LONGER = re.compile(r"recorded (\d+) times as long")
 STEADY = 1.5  # a truth with a larger standard error, in points, is measured again
 
 
@@ -18,10 +19,11 @@ class Case:
     line: str
     target: str
     is_latency: bool
+    time_factor: int  # for a program that says that its experiments are long
 
     @property
     def name(self) -> str:
-        return f"{self.source.stem} {self.knob}"
+        return f"{self.source.name.removesuffix('.c')} {self.knob}"
 
 
 def run(*command: object, cwd: Path, timeout: float = 300) -> str:
@@ -31,16 +33,22 @@ def run(*command: object, cwd: Path, timeout: float = 300) -> str:
 
 def cases_in(source: Path) -> list[Case]:
     text, cases = source.read_text(), []
+    factor = int(said[1]) if (said := LONGER.search(text)) else 1
     for number, row in enumerate(text.splitlines(), 1):
         if knob := KNOB.search(row):
             line, named = f"{source.name}:{number}", TARGET.search(row)
-            cases.append(Case(source, knob[1], line, named[1] if named else line, "BEGIN()" in text))
+            cases.append(Case(source, knob[1], line, named[1] if named else line, "BEGIN()" in text, factor))
     return sorted(cases, key=lambda case: case.knob)
 
 
 def build(source: Path, folder: Path, include: Path, for_coz: bool = False) -> Path:
     folder = folder / ("coz" if for_coz else "cork")
     folder.mkdir(parents=True, exist_ok=True)
+    if source.suffix == ".rb":
+        script, library = folder / source.name, include.parent / "lib" / "cork" / "ruby" / "lib"
+        script.write_text(f'#!/bin/sh\nexec "${{RUBY:-ruby}}" -I "{library}" "{source}" "$@"\n')
+        script.chmod(0o755)
+        return script
     binary, harness, text = folder / source.stem, folder / "knob.o", source.read_text()
     flags = ["-O2", "-D_GNU_SOURCE", f"-I{HERE}", f"-I{include}", *(["-DWITH_COZ"] if for_coz else [])]
     run("gcc", *flags, "-fPIC", "-c", HERE / "knob.c", "-o", harness, cwd=folder)

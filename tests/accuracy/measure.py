@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="only these programs, or groups: classic, programs")
+    parser.add_argument("names", nargs="*", help="only these programs, or groups: classic, programs, ruby")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where Cork was built")
     parser.add_argument("--speedups", default="20,50,90")
     parser.add_argument("--seconds", type=float, default=8, help="profiling time for each line")
@@ -47,9 +47,11 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def chosen_cases(names: list[str]) -> list[Case]:
-    sources = sorted(path for group in ("classic", "programs") for path in (HERE / group).iterdir())
-    return [case for source in sources if not names or {source.stem, source.parent.name} & set(names)
-            for case in cases_in(source)]
+    sources = sorted(path for group in ("classic", "programs", "ruby") for path in (HERE / group).iterdir())
+    return [
+        case for source in sources if not names or {source.stem, source.parent.name} & set(names)
+        for case in cases_in(source)
+    ]
 
 
 def measure(cases: list[Case], args: argparse.Namespace, folder: Path) -> list[Result]:
@@ -68,13 +70,15 @@ def measure(cases: list[Case], args: argparse.Namespace, folder: Path) -> list[R
         binary = binaries[case.source]
         reals = {pct: truths.of(case, binary, pct) for pct in speedups}
         cork = ask_cork(case, binary, tools, speedups, args.seconds, shlex.split(args.flags))
-        coz = ask_coz(case, for_coz[case.source], speedups, args.seconds) if with_coz else {}
+        coz = ask_coz(case, for_coz[case.source], speedups,
+                      args.seconds) if with_coz and case.source.suffix != ".rb" else {}
         for pct in speedups:
             row = Result(case.source.parent.name, case.name, pct, *reals[pct],
                          *cork.get(pct, Prediction(nan, nan, nan)), coz.get(pct, nan))
-            print(f"{row.case:18}{pct:7}%{row.real:8.1f} ±{row.real_error:4.1f}{row.cork:8.1f}"
-                  f"{row.cork - row.real:+7.1f}{row.cork_low:8.1f} to{row.cork_high:6.1f}{row.coz:8.1f}",
-                  flush=True)
+            print(
+                f"{row.case:18}{pct:7}%{row.real:8.1f} ±{row.real_error:4.1f}{row.cork:8.1f}"
+                f"{row.cork - row.real:+7.1f}{row.cork_low:8.1f} to{row.cork_high:6.1f}{row.coz:8.1f}",
+                flush=True)
             results.append(row)
     return results
 

@@ -16,21 +16,43 @@ class Prediction(NamedTuple):
 def ask_cork(case: Case, binary: Path, tools: Path, speedups: list[int], seconds: float,
              flags: list[str]) -> dict[int, Prediction]:
     folder = binary.parent
-    run(tools / "cork-record", "--target", case.target, "--speedups", ",".join(map(str, speedups)), *flags,
-        "--", binary, seconds, cwd=folder)
+    run(tools / "cork-record",
+        "--target",
+        case.target,
+        "--speedups",
+        ",".join(map(str, speedups)),
+        *flags,
+        "--",
+        binary,
+        seconds * case.time_factor,
+        cwd=folder)
     run(tools / "cork-analyze", "trace.zst", "--csv", "tables", cwd=folder)
     with open(folder / "tables" / "curves.csv", newline="", encoding="utf-8") as table:
-        return {int(row["speedup_pct"]): Prediction(*(float(row[column] or "nan") for column in
-                                                      ("gain_pct", "gain_low_pct", "gain_high_pct")))
-                for row in csv.DictReader(table) if row["point"] != "cpu-work"}
+        return {
+            int(row["speedup_pct"]):
+            Prediction(*(float(row[column] or "nan")
+                         for column in ("gain_pct", "gain_low_pct", "gain_high_pct")))
+            for row in csv.DictReader(table) if row["point"] != "cpu-work"
+        }
 
 
 def coz_cost(case: Case, binary: Path, pct: int, seconds: float) -> float:
     """Time per visit, or latency, over one run at one speedup."""
     profile = binary.parent / "profile.coz"
     profile.unlink(missing_ok=True)
-    run("coz", "run", "-o", profile, "--fixed-line", case.line, "--fixed-speedup", pct, "---",
-        binary, seconds, cwd=binary.parent, timeout=seconds + 5)
+    run("coz",
+        "run",
+        "-o",
+        profile,
+        "--fixed-line",
+        case.line,
+        "--fixed-speedup",
+        pct,
+        "---",
+        binary,
+        seconds,
+        cwd=binary.parent,
+        timeout=seconds + 5)
     duration = time = count = 0.0
     for row in profile.read_text().splitlines():
         kind, *cells = row.split("\t")

@@ -12,6 +12,7 @@ from tools import Bench
 PARTS = {
     "overhead": costs.overhead,
     "scopes": costs.scopes_and_heap,
+    "ruby": costs.ruby,
     "start": costs.start,
     "memory": costs.memory,
     "slowdown": costs.slowdown,

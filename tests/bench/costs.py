@@ -16,8 +16,9 @@ TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
 
 def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
     floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
-    ratio, least = bench.ratios([[bench.record, "-q", "--no-experiments", *command],
-                                 ["env", f"LD_PRELOAD={floor}", *command]], command, 3 * bench.rounds)
+    ratio, least = bench.ratios(
+        [[bench.record, "-q", "--no-experiments", *command], ["env", f"LD_PRELOAD={floor}", *command]],
+        command, 3 * bench.rounds)
     beside = [f"floor {least:.3f}"]
     beside += [
         f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
@@ -55,6 +56,10 @@ def scopes_and_heap(bench: Bench) -> None:
     if "heaptrack" in bench.rivals:
         beside = f"heaptrack {bench.ratio(['heaptrack', '-o', 'heaptrack', *churn], churn, rounds=1):.2f}"
     bench.row("--heap, on a loop of malloc, memset and free", ratio, "×", 1.10, beside)
+
+
+def ruby(bench: Bench) -> None:
+    overhead_row(bench, "2 s of Ruby", ["ruby", HERE / "load.rb", 300_000], 1.05, with_coz=False)
 
 
 def build_giant(bench: Bench) -> Path:
@@ -95,7 +100,7 @@ def memory(bench: Bench) -> None:
     ]
     bench.row("the agent, for each thread", (added[1] - added[0]) / 100 * 1.024, "KB", 256)
 
-    command = [bench.record, "-q", "--duration", bench.seconds + 1, load, "churn", 10**12]
+    command = [bench.record, "-q", "--duration", bench.seconds + 1, load, "trickle", 0]
     with subprocess.Popen([str(word) for word in command], cwd=bench.folder) as recorder:
         sizes = []
         for _ in range(2):

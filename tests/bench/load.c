@@ -112,4 +112,8 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "marks")) time_marks(rounds);
     if (!strcmp(argv[1], "threads")) hold_threads(rounds);
     while (!strcmp(argv[1], "churn") && rounds--) pthread_join(start(brief), NULL);
+    while (!strcmp(argv[1], "trickle") && !usleep(2000)) {
+        pthread_join(start(brief), NULL);
+        CORK_PROGRESS("visit");
+    }
 }

@@ -21,12 +21,13 @@ NEEDED = {
     "sqlite3": "sqlite3",
     "node": "nodejs",
     "java": "default-jdk-headless",
+    "ruby": "ruby",
     "go": "golang-go",
     "xz": "xz-utils"
 }
 OPTIONS = [["--sampler=perf", "--sampler=timer"], ["", "--speedups=100", "--speedups=50"],
            ["", "", "--interval=0.1", "--interval=5"],
-           ["", "", "", "--kinds=waits,functions", "--max-size=0.02"]]
+           ["", "", "", "--kinds=waits,functions", "--max-size=0.02"], ["", "", "--heap", "--clock=wall"]]
 
 
 class Run(NamedTuple):

@@ -43,6 +43,12 @@ new Worker(`let s = 0; for (let i = 0; i < 2e8; i++) s = (s * 31 + i) | 0;
         (_, key) => console.log(sum, key.toString("hex"), execSync("seq 2").length)));'
 }
 
+# The test suite that comes with Ruby's rss library, less its timings.
+job_ruby() {
+    cp -R "$(ruby -e 'print Gem::Specification.find_by_name("rss").gem_dir')"/{lib,test} .
+    ruby test/run-test.rb | grep -E '^[0-9]+ tests,'
+}
+
 job_java() {
     echo 'public class Job { public static void main(String[] arguments) throws Exception {
         System.out.println(java.util.stream.IntStream.range(0, 3000000).parallel()

@@ -24,7 +24,8 @@ TEST_EACH(the_agent_needs_only_libc_and_only_the_calls_on_its_list, 2) {
     const char *imports =
         must_format("nm -Du %s | awk '$1 == \"U\" { sub(/@.*/, \"\", $2); print $2 }'", agent);
     assert_has(sh_ok("%s", imports), "dlsym");
-    ck_assert_str_eq(sh("%s | grep -vxFf $ROOT/tests/agent-imports.txt", imports).out, _i ? "dlopen\n" : "");
+    ck_assert_str_eq(sh("%s | grep -vxFf $ROOT/tests/agent-imports.txt", imports).out,
+                     _i ? "dladdr\ndlopen\n" : "");
 }
 
 TEST(the_agent_is_inert_without_a_recorder) {

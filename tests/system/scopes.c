@@ -16,10 +16,11 @@ TEST(every_call_is_counted_in_its_place) {
     static const struct {
         const char *path;
         double calls;
-    } expected[] = {{"main", 1},      {"main/item 0", 100000},     {"main/item 2", 100000},
-                    {"main/down", 2}, {"main/down/down/down", 1},  {"main/deep/.*", 1000},
-                    {"main/task", 1}, {"main/task/step", 3},       {"loop", 1},
-                    {"parked", 5000}, {"main/outer/forgotten", 1}, {"main/stray", 0}};
+    } expected[] = {{"main", 1},      {"main/item 0", 100000},    {"main/item 2", 100000},
+                    {"main/down", 2}, {"main/down/down/down", 1}, {"main/deep/.*", 1000},
+                    {"main/task", 1}, {"main/task/step", 3},      {"loop", 1},
+                    {"parked", 5000}, {"main/before exec", 5000}, {"main/outer/forgotten", 1},
+                    {"main/stray", 0}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         ck_assert_msg(sum_of("calls", expected[i].path) == expected[i].calls, "%s has %g calls",
                       expected[i].path, sum_of("calls", expected[i].path));

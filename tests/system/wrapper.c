@@ -91,7 +91,7 @@ TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, 19)
                  {"--speedups 50,120 touch ran", 125, "1 to 100"},
                  {"--speedups 25%x touch ran", 125, "1 to 100"},
                  {"--target wait:slep touch ran", 125, "wait:sleep"},
-                 {"--kinds line,threads touch ran", 125, "functions and waits"},
+                 {"--kinds line,threads touch ran", 125, "waits and scopes"},
                  {"--sampler fast touch ran", 125, "auto, perf or timer"},
                  {"--interval 0 touch ran", 125, "milliseconds"},
                  {"--label x touch ran", 125, "KEY=VALUE"},

@@ -161,3 +161,12 @@ TEST(percentiles_are_right_to_a_part_in_a_hundred) {
     assert_near(histogram_statistic(&all, STATISTIC_P50), 5000, 50);
     assert_near(histogram_statistic(&all, STATISTIC_P99), 9900, 99);
 }
+
+TEST(bursts_are_measured_from_the_start_of_one_to_the_start_of_another) {
+    struct throughput_meter meter = {0};
+    struct window cutting = {170 * MILLISECOND, 650 * MILLISECOND};
+    for (int64_t ms = 1; ms <= 650; ms++)
+        if (ms % 200 < 100) throughput_add(&meter, cutting, ms * MILLISECOND, 0, 1);
+    struct reading reading = throughput_read(&meter);
+    assert_near(reading.time / reading.units, 2 * MILLISECOND, 0);
+}

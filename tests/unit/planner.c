@@ -150,7 +150,7 @@ TEST(once_it_is_settled_the_leaders_curve_is_filled_in_with_drift_balanced) {
 
 TEST(lines_get_most_of_the_experiments_and_other_kinds_some) {
     start(1, 1);
-    for (enum target_kind kind = 0; kind < TARGET_KINDS; kind++)
+    for (enum target_kind kind = 0; kind <= TARGET_WAIT; kind++)
         planner_saw(&program.planner, 3 - kind, kind, SECOND / 2);
     for (int i = 0; i < 60; i++) {
         struct choice choice;

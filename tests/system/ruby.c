@@ -1,0 +1,106 @@
+/* Ruby programs, under the system's Ruby and each that `make deps` has put in $RUBIES. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#include <unistd.h>
+
+static const char *const versions[] = {NULL, "3.3", "3.4", "4.0"};
+
+/* Returns false if that version is not installed. */
+static bool choose_ruby(const char *version) {
+    const char *ruby = version ? must_format("%s/%s/bin/ruby", getenv("RUBIES"), version) : "ruby";
+    if (version && access(ruby, X_OK)) return false;
+    setenv("RUBY", ruby, 1);
+    sh_ok("MAKEFLAGS= make -s -C $ROOT ruby BUILD=$BUILD RUBY=$RUBY");
+    return true;
+}
+
+static double share_of(const char *text) {
+    int line = (int)sh_number("grep -n -m1 -F '%s' $ROOT/tests/ruby/shop.rb", text);
+    return table_number("out/targets.csv", "time_pct", must_format("point=orders target=shop.rb:%d", line));
+}
+
+static void check_shop(void) {
+    struct outcome outcome = sh("cork-record -q --no-experiments $RUBY $ROOT/tests/ruby/shop.rb 1.5");
+    ck_assert_str_eq(outcome.err, "");
+    double orders = strtod(outcome.out, NULL);
+    sh_ok("cork-analyze trace.zst --csv out --json r.json && "
+          "zstd -dc trace.zst | $PYTHON -B $ROOT/tests/traces/read.py | sort -u > stacks");
+    assert_near(table_number("out/points.csv", "visits", "point=orders"), orders, 0);
+    assert_between(table_number("out/points.csv", "p50_ms", "point=order metric=latency"), 3, 200);
+    assert_near(table_number("out/scopes.csv", "calls", "path=work"), orders, 0);
+
+    static const char *const lines[] = {"def price", "def sign", "def rest", "def hold"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) assert_between(share_of(lines[i]), 0.5, 100);
+    static const char *const waits[] = {"target=wait:sleep", "target=wait:queue", "target=wait:lock",
+                                        "target=wait:gc", "target=wait:gvl"};
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        assert_between(table_number("out/targets.csv", "time_pct", waits[i]), 0.1, 150);
+    assert_between(table_number("out/targets.csv", "time_pct", "target=wait:sleep"), 10, 95);
+    assert_lacks(read_file("out/targets.csv"), "/lib/ruby/");
+
+    sh_ok("grep -qE 'Shop#take_order;Cork.scope;.*Shop#sign;.*Digest::.*;' stacks");
+    ck_assert_str_eq(sh_ok("grep -o '.*\\[finalizer\\]' stacks | uniq"), "[finalizer]\n");
+    assert_between(json_figure("r.json", "it['recording']['counts']['GC runs']"), 2, 1e6);
+    assert_near(json_figure("r.json", "it['recording']['counts']['fiber switches']"), 2 * orders, 1);
+}
+
+TEST_EACH(time_and_waits_fall_on_ruby_lines_and_no_rough_use_changes_a_result, COUNT_OF(versions)) {
+    if (!choose_ruby(versions[_i])) return;
+    check_shop();
+    static const char *const modes[][2] = {{"", "compact"}, {"", "stress"}, {"--heap", "ractors"}};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        const char *command =
+            must_format("$RUBY %s $ROOT/tests/ruby/rough.rb %s", _i && i == 2 ? "--yjit" : "", modes[i][1]);
+        ck_assert_str_eq(sh_ok("cork-record --interval 0.2 %s %s", modes[i][0], command),
+                         sh_ok("%s", command));
+    }
+    assert_has(sh_ok("cork-analyze trace.zst"), "Extra Ractors ran");
+}
+
+TEST(a_ruby_line_is_a_target_and_its_objects_are_its_allocations) {
+    sh_ok("cork-record --heap --target serial.rb:7 --speedups 50 ruby $ROOT/tests/accuracy/ruby/serial.rb "
+          "2.5 && "
+          "cork-analyze trace.zst --csv out");
+    assert_between(table_number("out/targets.csv", "gain_pct", "target=serial.rb:7"), 15, 55);
+    sh_ok("echo '$kept = Array.new(200_000) { Object.new }' > app.rb; cork-record --heap ruby app.rb && "
+          "cork-analyze trace.zst --csv out");
+    assert_between(table_number("out/heap.csv", "allocated_bytes", "location=app.rb:1"), 9e6, 10.5e6);
+}
+
+TEST(every_request_to_puma_counts_over_its_workers_and_threads) {
+    double answered = sh_number("cork-record ruby $ROOT/tests/ruby/load.rb 1.5");
+    sh_ok("cork-analyze trace.zst --csv out");
+    assert_near(table_number("out/points.csv", "visits", "point=request metric=throughput"), answered, 0);
+    assert_near(table_number("out/points.csv", "visits", "point=request metric=latency"), answered, 0);
+    assert_has(read_file("out/targets.csv"), "PAGE.result_with_hash");
+}
+
+#define USES_EVERY_CALL                                                                                      \
+    "-rcork -e 'Cork.latency_begin(:a, -1); Cork.latency_end(:a, -1); Cork.heap_snapshot(\"a\"); "           \
+    "p Cork.record { Cork.scope(:a) { Cork::Rack.new(->(env) { env }).call(7) } }'"
+
+TEST(the_gem_builds_and_is_harmless_without_the_recorder) {
+    setenv("GEM_HOME", must_format("%s/gems", get_current_dir_name()), 1);
+    sh_ok("MAKEFLAGS= make -s -C $ROOT gem BUILD=$PWD && gem install --local --no-document gem/cork-*.gem");
+    ck_assert_str_eq(sh_ok("ruby -w " USES_EVERY_CALL " 2>&1"), "7\n");
+
+    sh_ok("MAKEFLAGS= make -s -C $ROOT install BUILD=$BUILD PREFIX=\"$PWD/my cork\"; rm -r my\\ "
+          "cork/lib/cork/ruby/[0-9]*");
+    ck_assert_str_eq(sh_ok("my\\ cork/bin/cork-record -q --paused ruby -w " USES_EVERY_CALL " 2>&1"), "7\n");
+    sh_ok("cork-analyze trace.zst --csv out");
+    assert_near(table_number("out/points.csv", "visits", "point=request metric=latency"), 1, 0);
+
+    struct outcome unfit =
+        sh("GEM_HOME=none my\\ cork/bin/cork-record -q ruby -e 'require \"cork\"; p Cork.scope(:a) { 7 }'");
+    ck_assert_str_eq(unfit.out, "7\n");
+    assert_has(unfit.err, "runs with no Ruby lines");
+}
+
+TEST(a_child_that_cannot_reach_the_recorder_is_not_told_to_load_anything) {
+    ck_assert_str_eq(
+        sh_ok(
+            "mkfifo go; RUBYOPT=-w cork-record sh -c '(read _ < go; printenv RUBYOPT > seen) &'; echo > go; "
+            "until [ -s seen ]; do sleep 0.05; done; cat seen"),
+        "-w\n");
+}
