@@ -32,7 +32,7 @@ AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-mod
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 LIBRARY_FLAGS = $(shell pkg-config --cflags zlib libzstd jansson libmicrohttpd $(MSGPACK))
 TRACE_LIBS = $(shell pkg-config --libs zlib libzstd $(MSGPACK)) -lm
-ANALYZE_LIBS = $(TRACE_LIBS) -lcsv $(shell pkg-config --libs jansson libmicrohttpd)
+ANALYZE_LIBS = $(TRACE_LIBS) -pthread -lcsv $(shell pkg-config --libs jansson libmicrohttpd)
 RECORD_LIBS = $(TRACE_LIBS) -ldw -lelf -liberty
 
 sources = $(wildcard $(addsuffix /*.c,$(1)))

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DUMP_STEPS = 120 };
+enum { DUMP_STEPS = 120, LARGE_FILE_BYTES = 1 << 20 };
 
 struct inputs {
     const struct options *options;
@@ -52,7 +52,9 @@ static bool read_trace(struct inputs *inputs, struct trace_reader *reader, const
                        struct error *error) {
     struct damage damage;
     struct onlooker onlooker = {copy_record, inputs, inputs->dump || inputs->redactor, inputs->history};
-    bool read = replay(reader, inputs->profile, onlooker, &damage, error);
+    struct read_ahead *ahead = read_ahead_create(reader, inputs->bar.size >= LARGE_FILE_BYTES);
+    bool read = replay(ahead, inputs->profile, onlooker, &damage, error);
+    read_ahead_destroy(ahead);
     progress_bar_hide(&inputs->bar);
     if (!read) return false;
     damage_warn(&damage, PROGRAM, name);

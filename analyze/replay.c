@@ -137,7 +137,20 @@ static const char *take(struct replayer *replayer, const struct trace_record *re
     return target ? profile->targets.items[target].name : NULL;
 }
 
-bool replay(struct trace_reader *reader, struct profile *profile, struct onlooker onlooker,
+static void take_and_show(struct replayer *replayer, struct trace_record *record, struct trace_events rest,
+                          struct onlooker onlooker) {
+    const char *name = take(replayer, record);
+    if (onlooker.see && (onlooker.sees_events || !is_event(record->type)))
+        onlooker.see(onlooker.context, record, name);
+    bool sees_each = onlooker.see && onlooker.sees_events;
+    if (!sees_each) measurers_take(&replayer->measurers, record->type, rest);
+    for (size_t i = 0, size = trace_schema[record->type].size; i < rest.count && sees_each; i++) {
+        memcpy(&record->sample, (const char *)rest.items + i * size, size);
+        onlooker.see(onlooker.context, record, take(replayer, record));
+    }
+}
+
+bool replay(struct read_ahead *reader, struct profile *profile, struct onlooker onlooker,
             struct damage *damage, struct error *error) {
     *damage = (struct damage){0};
     vec_at(&profile->points, CPU_WORK_POINT)->name = CPU_WORK_NAME;
@@ -145,15 +158,13 @@ bool replay(struct trace_reader *reader, struct profile *profile, struct onlooke
     measurers_init(&replayer.measurers, profile, onlooker.history);
 
     struct trace_record record;
+    struct trace_events rest;
     enum trace_read result;
-    while ((result = trace_read(reader, &record, error)) != TRACE_READ_END && result != TRACE_READ_FAILED) {
+    while ((result = read_ahead_next(reader, &record, &rest, error)) != TRACE_READ_END &&
+           result != TRACE_READ_FAILED) {
         replayer.passed_bytes |= result == TRACE_READ_GAP;
         if (result == TRACE_READ_GAP) continue;
-        const char *name = take(&replayer, &record);
-        if (onlooker.see && (onlooker.sees_events || !is_event(record.type)))
-            onlooker.see(onlooker.context, &record, name);
-        if (is_event(record.type) && !onlooker.sees_events)
-            measurers_take(&replayer.measurers, record.type, trace_read_rest(reader));
+        take_and_show(&replayer, &record, rest, onlooker);
         if (profile->points.count > MAX_POINTS) break;
     }
     finish_trace(&replayer);

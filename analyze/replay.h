@@ -4,7 +4,7 @@
 
 #include "analyze/damage.h"
 #include "analyze/history.h"
-#include "formats/trace/reader.h"
+#include "analyze/read_ahead.h"
 
 /* Is shown every record, with the name of the point or target that it refers to, or NULL. */
 struct onlooker {
@@ -16,7 +16,7 @@ struct onlooker {
 
 /* Adds the trace, or the traces joined end to end, to the profile. `onlooker` may be zeroed. The message of a
  * failure is written to follow the file's name. */
-bool replay(struct trace_reader *reader, struct profile *profile, struct onlooker onlooker,
+bool replay(struct read_ahead *reader, struct profile *profile, struct onlooker onlooker,
             struct damage *damage, struct error *error);
 
 #endif

@@ -50,7 +50,8 @@ void pace_latency(struct pace *pace, uint32_t point, struct reading reading) {
 void pace_turn(struct pace *pace, const struct trace_wait *wait) {
     if (wait->duration < LONG_TURN) return;
     if (wait->time - pace->turn_waited_at > TURN_MEMORY) pace->turn_waits = 0;
-    pace->turn_wait += (MIN(wait->duration, LONGEST_TURN) - pace->turn_wait) / MIN(++pace->turn_waits, 8);
+    pace->turn_waits++;
+    pace->turn_wait += (MIN(wait->duration, LONGEST_TURN) - pace->turn_wait) / MIN(pace->turn_waits, 8);
     pace->turn_waited_at = wait->time;
 }
 

@@ -37,7 +37,7 @@ static void add_scopes(outline_vec *outlines, const struct report *report, size_
     const scope_rows *rows = &report->breakdown.merged_scopes;
     for (const struct scope_row *row = rows->items; row && row < rows->items + MIN(rows->count, limit);
          row++) {
-        if (row->opens_tree) {
+        if (row->opens_tree || !outlines->count) {
             char *title = must_format("Scopes of \"%s\"", profile_text_of(profile, row->thread.name));
             if (row->thread.tid > 1) text_append(&title, ", over %" PRId64 " threads", row->thread.tid);
             begin(outlines, title, headings);
@@ -54,7 +54,7 @@ static void add_scopes(outline_vec *outlines, const struct report *report, size_
                                        known(whole_number, row->totals.total_cycles / row->totals.calls),
                                        known(percent, row->parent_pct)}});
     }
-    if (rows->count > limit)
+    if (rows->count > limit && outlines->count)
         vec_last(outlines)->remark =
             must_format("Scopes left out: %zu. --scopes prints them all.", rows->count - limit);
 }

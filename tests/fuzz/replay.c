@@ -75,14 +75,16 @@ static void analyse(const void *bytes, size_t size) {
     budget.input_bytes = 0;
     budget.steps = BUDGET_STEPS - BUDGET_STEPS / 200;
     struct trace_reader *reader = trace_reader_create(stream);
+    struct read_ahead *ahead = read_ahead_create(reader, false);
     bool read = coz_is_next(trace_reader_bytes(reader))
                     ? read_coz(reader, &profile, &error)
-                    : replay(reader, &profile, (struct onlooker){copy_record, &redactor, size % 2, &history},
+                    : replay(ahead, &profile, (struct onlooker){copy_record, &redactor, size % 2, &history},
                              &damage, &error);
     if (read && report_init(&report, &profile, NULL, 0, &error)) {
         render(&report);
         render_documents(&report, &history);
     }
+    read_ahead_destroy(ahead);
     trace_reader_destroy(reader);
     history_deinit(&history);
     redactor_close(&redactor, true, &error);

@@ -5,13 +5,19 @@ static void count_ends(const char *name, unsigned long long nanoseconds, void *c
     (void)name, (void)nanoseconds, (void)count;
 }
 
-static void use_scopes(const char *const *names) {
+static int names_taken;
+
+static const char *next_name(void) {
+    return names_taken++ ? "inner" : "outer";
+}
+
+static void use_scopes(void) {
     struct cork_async task;
-    CORK_SCOPE(*names++);
-    CORK_SCOPE(*names++);
+    CORK_SCOPE(next_name());
+    CORK_SCOPE(next_name());
     CORK_ON_SCOPE_END(count_ends, &task);
-    CORK_SCOPE_ENTER(names[-1]);
-    CORK_SCOPE_LEAVE(names[-1]);
+    CORK_SCOPE_ENTER("explicit");
+    CORK_SCOPE_LEAVE("explicit");
     CORK_ASYNC_BEGIN(&task, "task");
     CORK_ASYNC_RESUME(&task);
     CORK_ASYNC_SUSPEND(&task);
@@ -21,8 +27,7 @@ static void use_scopes(const char *const *names) {
 }
 
 int main(void) {
-    const char *const names[] = {"outer", "inner"};
-    use_scopes(names);
+    use_scopes();
     unsigned count = 2;
     const char *name = "request";
     CORK_PROGRESS("one");
@@ -39,5 +44,5 @@ int main(void) {
     CORK_WAKE(&count);
     CORK_WAIT_END(&count);
     CORK_END_ID(name, 3);
-    return count != 4;
+    return count != 4 || names_taken != 2;
 }

@@ -45,6 +45,18 @@ TEST(traces_may_be_joined_however_each_is_packed) {
                      report);
 }
 
+TEST(a_large_file_is_read_ahead_and_gives_what_a_pipe_does) {
+    sh_ok(
+        WITH_TRACE
+        "(for i in $(seq 25); do cat t.zst; done; head -c 30000 t.zst; cat t.zst) > large; "
+        "mkdir a b; test $(wc -c < large) -gt 1048576 && cork-analyze large --csv a --redact a/copy > a.txt; "
+        "cat large | cork-analyze - --csv b --redact b/copy > b.txt; diff -r a b && cmp a.txt b.txt");
+    assert_has(sh("(cat large; printf '\\x83\\xa4type\\xa5frame\\xa7version\\x09\\xadoldest_reader\\x09'; "
+                  "cat large) > newer; cork-analyze newer")
+                   .err,
+               "format 9");
+}
+
 TEST(a_cut_trace_does_not_swallow_the_one_joined_after_it) {
     sh_ok(WITH_TRACE "head -c 20000 t.zst > cut; cork-analyze cut t.zst --csv apart; cat cut t.zst | "
                      "cork-analyze - --csv joined; "

@@ -26,8 +26,8 @@ static bool exchange(const void *block, const void *from, uint64_t to) {
             continue;
         atomic_fetch_add(heap_piece_of(block), to ? 1 : UINT16_MAX);
         atomic_fetch_add(&live_samples, to ? 1 : -1);
-        STORE(most_blocks, most(LOAD(most_blocks), live_blocks += (int64_t)(to >> BLOCKS_SHIFT) -
-                                                                  (int64_t)(held >> BLOCKS_SHIFT)));
+        int64_t change = (int64_t)(to >> BLOCKS_SHIFT) - (int64_t)(held >> BLOCKS_SHIFT);
+        STORE(most_blocks, most(LOAD(most_blocks), atomic_fetch_add(&live_blocks, change) + change));
         return true;
     }
     return false;
