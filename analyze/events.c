@@ -107,13 +107,18 @@ static void take_wait(struct measurers *measurers, const struct trace_wait *wait
     if (wait->waker)
         vec_push(&measurers->wakers.waits, (struct woken_wait){wait->waker, wait->time - wait->duration,
                                                                wait->time, (enum wait_kind)wait->kind});
-    if (!wait_is_outside(wait->kind)) return;
+    uint32_t stack = definitions_stack(&measurers->definitions, wait->stack),
+             owner = stacks_owner(&measurers->stacks, stack);
+    if (!wait_is_outside(wait->kind)) {
+        if (owner)
+            measurers->profile->targets.items[owner].blocked_time[wait->kind] +=
+                (double)MAX(wait->duration, 0);
+        return;
+    }
 
     measurers->profile->outside_waits++;
     measurers->profile->outside_wait_time += (double)wait->duration;
     /* It is its line's time as much as a sample is. */
-    uint32_t stack = definitions_stack(&measurers->definitions, wait->stack),
-             owner = stacks_owner(&measurers->stacks, stack);
     if (wait->stack && !stack) timeline_unnamed(&measurers->timeline, wait->time);
     timeline_spend(&measurers->timeline, stack, wait->time, wait->duration);
     if (owner)

@@ -91,21 +91,21 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
     vec_deinit(&used);
 }
 
-static void add_waker_lines(struct finding *finding, const struct profile *profile) {
+static void find_lines(const struct profile *profile, enum wait_kind kind, bool of_wakers,
+                       struct line_share *lines) {
     double total = 0;
     budget_spend(profile->targets.count);
     vec_each (target, &profile->targets) {
-        struct waker_line line = {target, target->waker_time[finding->target->wait_kind]};
+        struct line_share line = {target, (of_wakers ? target->waker_time : target->blocked_time)[kind]};
         total += line.share_pct;
-        for (struct waker_line *held = finding->waker_lines; held < finding->waker_lines + WAKER_LINES;
-             held++) {
+        for (struct line_share *held = lines; held < lines + LINE_SHARES; held++) {
             if (line.share_pct <= held->share_pct) continue;
-            struct waker_line displaced = *held;
+            struct line_share displaced = *held;
             *held = line;
             line = displaced;
         }
     }
-    for (int i = 0; i < WAKER_LINES && total > 0; i++) finding->waker_lines[i].share_pct *= 100 / total;
+    for (int i = 0; i < LINE_SHARES && total > 0; i++) lines[i].share_pct *= 100 / total;
 }
 
 void finding_init(struct finding *finding, const struct profile *profile, struct measure measure, uint32_t id,
@@ -124,7 +124,8 @@ void finding_init(struct finding *finding, const struct profile *profile, struct
     if (!target->is_ended_by_thread) return;
     finding->upper_bound_pct = fmin(finding->time_pct, 100);
     finding->caveat = "blocked time is only an upper bound; the wakers' lines give the gain";
-    add_waker_lines(finding, profile);
+    find_lines(profile, target->wait_kind, true, finding->waker_lines);
+    find_lines(profile, target->wait_kind, false, finding->waiting_lines);
 }
 
 void finding_deinit(struct finding *finding) {

@@ -6,11 +6,11 @@
 #include "analyze/estimate/percentiles.h"
 #include "analyze/profile.h"
 
-enum { WAKER_LINES = 3 };
+enum { LINE_SHARES = 3 };
 
-struct waker_line {
+struct line_share {
     const struct profile_target *target; /* NULL for the rest of the list */
-    double share_pct;                    /* of what the wakers ran */
+    double share_pct;
 };
 
 struct finding {
@@ -28,7 +28,8 @@ struct finding {
 
     /* A wait for another thread cannot be tried. Its time bounds the gain, which these lines would give. */
     double upper_bound_pct; /* NAN for any other target */
-    struct waker_line waker_lines[WAKER_LINES];
+    struct line_share waker_lines[LINE_SHARES];
+    struct line_share waiting_lines[LINE_SHARES]; /* where it waited */
 };
 
 /* The mildest caveat, which any other replaces. */

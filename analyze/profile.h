@@ -32,6 +32,7 @@ struct profile_target {
     double time_with_callees;         /* for a line: all the time that it is on the stack */
     double samples, spinning_samples; /* that it owns */
     double waker_time[WAIT_KINDS];    /* that it ran for while another thread waited for its own */
+    double blocked_time[WAIT_KINDS];  /* that it waited for another thread */
     enum wait_kind wait_kind;         /* for a wait */
     uint32_t returns,
         depth; /* how often a thread was seen to come back to it, and how far from the top of its stack */

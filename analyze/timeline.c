@@ -8,6 +8,7 @@
 enum { MAX_OPEN_PERIODS = 4096 };
 /* A lost frame holds some events from a little before the last ones that were kept. */
 #define DRAIN_LAG (30 * MILLISECOND)
+#define LONG_WAIT (20 * MILLISECOND)
 
 static struct period *push_period(struct timeline *timeline, int64_t time, int64_t credit) {
     if (timeline->periods.count) {
@@ -125,13 +126,32 @@ void timeline_work(struct timeline *timeline, const struct trace_sample *sample)
                    sample->credit, sample_work_us(sample));
 }
 
-void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, int64_t duration) {
-    struct period *period = period_at(timeline, until);
-    if (!stack || duration <= 0 || period->speedup_pct || period->damaged || period->is_break) return;
+static inline void spend_in(struct timeline *timeline, struct period *period, uint32_t stack,
+                            int64_t duration) {
+    if (duration <= 0 || period->speedup_pct || period->damaged || period->is_break) return;
     if (period->experiment)
         vec_push(&period->stack_times, (struct stack_time){stack, (double)duration});
     else
         timeline->stacks->all.items[stack].undisturbed_time += (double)duration;
+}
+
+/* Each slice gets its own part of a long wait. What came before those that are still open counts as it is. */
+static void spread(struct timeline *timeline, struct period *period, uint32_t stack, struct window time) {
+    for (; time.to > time.from && budget_spend(2); time.to = period->start, period--) {
+        spend_in(timeline, period, stack, time.to - MAX(time.from, period->start));
+        if (period > timeline->periods.items) continue;
+        if (!timeline->has_gap)
+            spend_in(timeline, &(struct period){0}, stack, MIN(period->start, time.to) - time.from);
+        return;
+    }
+}
+
+void timeline_spend(struct timeline *timeline, uint32_t stack, int64_t until, int64_t duration) {
+    struct period *period = period_at(timeline, until);
+    if (stack && duration > LONG_WAIT)
+        spread(timeline, period, stack, (struct window){until - duration, until});
+    else if (stack)
+        spend_in(timeline, period, stack, duration);
 }
 
 void timeline_request(struct timeline *timeline, uint32_t point, int64_t ended, int64_t latency) {

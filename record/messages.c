@@ -31,9 +31,12 @@ static void note_unseen_target(struct session *session, const char *pattern) {
     const struct targets *targets = &session->experimenter.scout.targets;
     struct spelling spelling = {.word = path_base_name(pattern)};
     for (uint32_t id = 1; id < targets->all.count && !text_starts_with(pattern, WAIT_PREFIX); id++)
-        spelling_offer(&spelling, path_base_name(targets_name(targets, id)));
+        if (strcmp(targets_name(targets, id), FUNCTION_PREFIX) != 0)
+            spelling_offer(&spelling, path_base_name(targets_name(targets, id)));
     AUTO_FREE char *advice = spelling.best ? must_format("Did you mean %s?", spelling.best)
-                                           : must_copy("Check its spelling, or leave --target out.");
+                             : text_starts_with(pattern, WAIT_PREFIX)
+                                 ? must_copy("Leave --target out to see what it waits for.")
+                                 : must_copy("Check its spelling, or leave --target out.");
     AUTO_FREE char *text = must_format("--target %s was never seen running. %s", pattern, advice);
     write_note(session, "target-unseen", text);
 }

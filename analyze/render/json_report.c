@@ -63,6 +63,16 @@ static void write_percentile_gains(struct json *json, const struct percentile_ga
     json_close(json, '}');
 }
 
+static void write_line_shares(struct json *json, const char *key, const struct line_share *lines) {
+    json_array (json, key, i, LINE_SHARES) {
+        if (!lines[i].target) continue;
+        json_open(json, NULL, '{');
+        json_text(json, "target", lines[i].target->name);
+        json_number(json, "share_pct", lines[i].share_pct, PCT_DECIMALS);
+        json_close(json, '}');
+    }
+}
+
 static void write_finding(struct json *json, const struct profile *profile, const struct finding *finding) {
     const struct profile_target *target = finding->target;
     json_open(json, NULL, '{');
@@ -84,13 +94,8 @@ static void write_finding(struct json *json, const struct profile *profile, cons
     json_array (json, "percentiles", i, finding->percentiles.count)
         write_percentile_gains(json, &finding->percentiles.items[i]);
     json_number(json, "upper_bound_pct", finding->upper_bound_pct, PCT_DECIMALS);
-    json_array (json, "waker_lines", i, WAKER_LINES) {
-        if (!finding->waker_lines[i].target) continue;
-        json_open(json, NULL, '{');
-        json_text(json, "target", finding->waker_lines[i].target->name);
-        json_number(json, "share_pct", finding->waker_lines[i].share_pct, PCT_DECIMALS);
-        json_close(json, '}');
-    }
+    write_line_shares(json, "waker_lines", finding->waker_lines);
+    write_line_shares(json, "waiting_lines", finding->waiting_lines);
     json_close(json, '}');
 }
 

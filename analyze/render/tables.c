@@ -42,8 +42,10 @@ static void target_rows(struct csv_table *table, const struct report *report, co
         csv_text(table, finding->source);
         csv_text(table, finding->caveat);
         csv_number(table, finding->upper_bound_pct, 2);
-        AUTO_FREE char *waker_lines = wording_waker_lines(finding, true);
+        AUTO_FREE char *waker_lines = wording_line_shares(finding->waker_lines, true);
+        AUTO_FREE char *waiting_lines = wording_line_shares(finding->waiting_lines, true);
         csv_text(table, waker_lines);
+        csv_text(table, waiting_lines);
         csv_end_row(table);
     }
 }
@@ -196,7 +198,7 @@ static const struct {
     {"targets.csv",
      "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,"
      "speedup_pct,gain_pct,gain_low_pct,gain_high_pct,knee_pct,experiments,source,caveat,upper_bound_pct,"
-     "waker_lines",
+     "waker_lines,waiting_lines",
      target_rows, NULL},
     {"curves.csv", "point,metric,target,kind,speedup_pct,gain_pct,gain_low_pct,gain_high_pct,experiments",
      curve_rows, NULL},

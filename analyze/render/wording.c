@@ -50,10 +50,9 @@ char *wording_percentiles_ms(const struct histogram *latencies) {
     return must_format("p50 %s ms, p90 %s ms, p99 %s ms", p50, p90, p99);
 }
 
-char *wording_waker_lines(const struct finding *finding, bool whole_paths) {
+char *wording_line_shares(const struct line_share lines[LINE_SHARES], bool whole_paths) {
     char *list = must_copy("");
-    for (const struct waker_line *line = finding->waker_lines;
-         line < finding->waker_lines + WAKER_LINES && line->share_pct >= 1; line++) {
+    for (const struct line_share *line = lines; line < lines + LINE_SHARES && line->share_pct >= 1; line++) {
         bool is_cut = !whole_paths && line->target->kind == TARGET_LINE;
         text_append(&list, "%s%s %.0f%%", *list ? ", " : "",
                     is_cut ? path_base_name(line->target->name) : line->target->name, line->share_pct);
@@ -195,9 +194,12 @@ char *wording_percentile_gains(const struct percentile_gains *gains) {
 }
 
 char *wording_blocked_time(const struct finding *finding) {
-    AUTO_FREE char *lines = wording_waker_lines(finding, false);
-    return must_format("blocked %.0f%% of the time, an upper bound%s%s", finding->time_pct,
-                       *lines ? "; its wakers ran " : "", lines);
+    AUTO_FREE char *waiting = wording_line_shares(finding->waiting_lines, false);
+    AUTO_FREE char *wakers = wording_line_shares(finding->waker_lines, false);
+    char *text = must_format("blocked %.0f%% of the time, an upper bound", finding->time_pct);
+    if (*waiting) text_append(&text, "; it waited at %s", waiting);
+    if (*wakers) text_append(&text, "; its wakers ran %s", wakers);
+    return text;
 }
 
 char *wording_frame(const struct profile *profile, const struct call_frame *frame) {

@@ -17,7 +17,7 @@ char *wording_number(double value);
 char *wording_percentiles_ms(const struct histogram *latencies);
 
 /* "app.c:7 60%, app.c:9 25%", with whole paths or without. */
-char *wording_waker_lines(const struct finding *finding, bool whole_paths);
+char *wording_line_shares(const struct line_share lines[LINE_SHARES], bool whole_paths);
 
 /* "1.25 ms", from nanoseconds. */
 char *wording_time(double time);

@@ -1,6 +1,7 @@
 /* Ruby's own figures: collections, fibers and Ractors. */
 #include "extension.h"
 
+#include <pthread.h>
 #include <time.h>
 
 enum { SPACING_NS = 10000000 };
@@ -38,9 +39,20 @@ static void on_fiber_switch(rb_event_flag_t event, VALUE data, VALUE self, ID me
     figures[FIBERS].total++;
 }
 
+static size_t total_of(const struct figure *figure) {
+    return figure->key ? rb_gc_stat(figure->key) : figure->total;
+}
+
+static void leave_to_parent(void) {
+    for (struct figure *figure = figures; figure < figures + FIGURES; figure++)
+        figure->sent = ruby_native_thread_p() ? total_of(figure) : figure->sent;
+}
+
 void counts_init(void) {
     for (struct figure *figure = figures; figure->gc_statistic; figure++)
         figure->key = ID2SYM(rb_intern(figure->gc_statistic));
+    total_of(&figures[GC_RUNS]); /* the first call allocates */
+    pthread_atfork(NULL, NULL, leave_to_parent);
     rb_add_event_hook(on_fiber_switch, RUBY_EVENT_FIBER_SWITCH, Qnil);
 }
 
@@ -57,8 +69,7 @@ bool counts_are_stale(void) {
 void counts_send(void) {
     due_at = now() + SPACING_NS;
     for (struct figure *figure = figures; figure < figures + FIGURES; figure++) {
-        size_t total = figure->key ? rb_gc_stat(figure->key) : figure->total,
-               sent = atomic_exchange(&figure->sent, total);
+        size_t total = total_of(figure), sent = atomic_exchange(&figure->sent, total);
         if (total > sent) host->count(figure->name, (int64_t)(total - sent));
     }
 }

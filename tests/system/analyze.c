@@ -108,6 +108,20 @@ TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
     assert_near(TARGET("gain_pct", "rank=1"), 29.0 / 4, 0);
 }
 
+TEST(a_long_wait_is_shared_among_the_slices_that_it_spans) {
+    struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 10; i++) {
+        TRACE_WRITE(trace.writer, WAIT, wait, 2, trace.now + 199 * MILLISECOND, 0, WAIT_LOCK,
+                    198 * MILLISECOND, 1);
+        synthetic_experiment(&trace, 1, 50);
+    }
+    synthetic_end(&trace);
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "it waited at");
+    assert_near(TARGET("time_pct", "target=wait:lock"), 98, 0.01);
+    ck_assert_str_eq(table_text("out/targets.csv", "waiting_lines", "target=wait:lock"), "/src/app.c:1 100%");
+}
+
 TEST(slices_that_proved_too_short_are_left_out) {
     struct synthetic_line line = {"drains_a_queue();", 90, 0.9, 0};
     struct synthetic trace = {.lines = &line, .line_count = 1};

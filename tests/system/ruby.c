@@ -68,6 +68,13 @@ TEST(a_ruby_line_is_a_target_and_its_objects_are_its_allocations) {
     assert_between(table_number("out/heap.csv", "allocated_bytes", "location=app.rb:1"), 9e6, 10.5e6);
 }
 
+TEST(a_scripts_first_wait_has_its_line_and_its_kind) {
+    sh_ok("printf 'thread = Thread.new { sleep(1) }\\nthread.join' > app.rb; cork-record ruby app.rb && "
+          "cork-analyze trace.zst --csv out");
+    assert_between(table_number("out/targets.csv", "time_pct", "target=app.rb:1"), 30, 100);
+    assert_has(table_text("out/targets.csv", "waiting_lines", "target=wait:condition"), "app.rb:2");
+}
+
 TEST(every_request_to_puma_counts_over_its_workers_and_threads) {
     double answered = sh_number("cork-record ruby $ROOT/tests/ruby/load.rb 1.5");
     sh_ok("cork-analyze trace.zst --csv out");
@@ -78,7 +85,7 @@ TEST(every_request_to_puma_counts_over_its_workers_and_threads) {
 
 #define USES_EVERY_CALL                                                                                      \
     "-rcork -e 'Cork.latency_begin(:a, -1); Cork.latency_end(:a, -1); Cork.heap_snapshot(\"a\"); "           \
-    "p Cork.record { Cork.scope(:a) { Cork::Rack.new(->(env) { env }).call(7) } }'"
+    "p Cork.record { Cork.record {}; Cork.scope(:a) { Cork::Rack.new(->(env) { env }).call(7) } }'"
 
 TEST(the_gem_builds_and_is_harmless_without_the_recorder) {
     setenv("GEM_HOME", must_format("%s/gems", get_current_dir_name()), 1);

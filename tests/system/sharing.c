@@ -5,7 +5,8 @@
 /* The columns that hold no path or source. */
 #define FIGURES(folder)                                                                                      \
     "cat " folder "/points.csv; $PYTHON -c 'import csv, sys; [print([cell for name, cell in row.items() "    \
-    "if name not in (\"target\", \"source\", \"waker_lines\")]) for path in sys.argv[1:] for row in "        \
+    "if name not in (\"target\", \"source\", \"waker_lines\", \"waiting_lines\")]) for path in "             \
+    "sys.argv[1:] for row in "                                                                               \
     "csv.DictReader(open(path))]' " folder "/{targets,curves,experiments,percentiles}.csv | sort"
 
 TEST(a_redacted_copy_has_the_same_figures_and_none_of_the_secrets) {

@@ -11,13 +11,18 @@ module CorkRecording
     def call(id)
       callable.call(id)
     end
+
+    def inspect
+      callable.inspect
+    end
   end
 
   # Gives each finalizer that frame.
   module Finalizers
     def define_finalizer(object, *callables, &block)
       callable = callables.fetch(0, block)
-      return super unless callables.size <= 1 && callable.respond_to?(:call)
+      can_call = Kernel.instance_method(:respond_to?).bind_call(callable, :call)
+      return super unless callables.size <= 1 && can_call
 
       [super(object, Finalizer.new(callable), &nil).first, callable].freeze
     end
@@ -47,7 +52,8 @@ module CorkRecording
       Finalizer.new(proc { name_frames }).call(0) # nothing can be named while a real one runs
       ObjectSpace.singleton_class.prepend(Finalizers)
       Ractor.singleton_class.prepend(Ractors)
-      at_exit { note_doubts }
+      note_doubts
+      at_exit { note_doubts } # a program may turn a JIT on
     end
 
     def in_gems(pattern)

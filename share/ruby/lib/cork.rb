@@ -20,6 +20,8 @@ module Cork
   RECORDING = Object.const_defined?(:CorkRecording) && CorkRecording.respond_to?(:mark)
   private_constant(*(constants - [:Rack]))
 
+  @open_blocks = 0
+
   class << self
     # One unit of work is done, or `count` are.
     def progress(name, count = 1)
@@ -62,15 +64,17 @@ module Cork
       nil
     end
 
-    # Under cork-record --paused, only such blocks are recorded.
+    # Under cork-record --paused, recording is on while any such block runs.
     def record
-      mark(RECORD_START, "")
+      mark(RECORD_START, "") if counts_blocks? && (@open_blocks += 1) == 1
       yield
     ensure
-      mark(RECORD_STOP, "")
+      mark(RECORD_STOP, "") if counts_blocks? && (@open_blocks -= 1).zero?
     end
 
     private
+
+    def counts_blocks? = RECORDING && Ractor.current == Ractor.main
 
     def mark_request(kinds, name, id)
       if id
