@@ -107,8 +107,7 @@ static int64_t step(struct session *session, struct run *run) {
     bool eager = fullest_pct > 10 || locations != interned_count(&session->catalog.locations);
     run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
 
-    /* An interpreter gives no frames until its stacks can be walked, so its tables come before experiments.
-     */
+    /* An interpreter gives no frames until its stacks can be walked, so its tables come first. */
     if (session->memory->shm->symbols_used && code_map_work_ahead(session->drain.code)) return 0;
 
     now = now_in(session);
