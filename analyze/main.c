@@ -2,6 +2,7 @@
 #include "analyze/inputs.h"
 #include "analyze/outputs.h"
 #include "analyze/render/changes.h"
+#include "formats/base/budget.h"
 #include "formats/base/text.h"
 
 #include <math.h>
@@ -58,6 +59,7 @@ static bool analyse_into(struct analysis *analysis, const struct options *option
 }
 
 static bool analyse(const struct options *options, struct error *error) {
+    budget_is_lifted = options->no_limits;
     struct analysis analysis = {0};
     bool worked = analyse_into(&analysis, options, error);
     contrast_deinit(&analysis.contrast);

@@ -17,6 +17,7 @@ enum {
     FAIL_ON_REGRESSION,
     DUMP,
     CHECK,
+    NO_LIMITS,
     POINT,
     FROM,
     TO,
@@ -43,6 +44,7 @@ static const struct option_spec specs[] = {
     [FAIL_ON_REGRESSION] = {"fail-on-regression", 0, "PCT", "exit 1 if it is surely this much slower"},
     [DUMP] = {"dump", 0, NULL, "print every event as a JSON line"},
     [CHECK] = {"check", 0, NULL, "only verify the trace; exit 1 if it is not whole"},
+    [NO_LIMITS] = {"no-limits", 0, NULL, "read a trusted trace, whatever memory and time it takes"},
     [POINT] = {"point", 0, "NAME", "report on this point only"},
     [FROM] = {"from", 0, "WHEN", "start after so many seconds, or at this event"},
     [TO] = {"to", 0, "WHEN", "stop there, likewise"},
@@ -80,6 +82,7 @@ static bool accept(void *context, size_t index, const char *value, struct error 
     case FAIL_ON_REGRESSION: return accept_percent(value, &options->allowed_regression_pct, error);
     case DUMP: options->dump = true; return true;
     case CHECK: options->check = true; return true;
+    case NO_LIMITS: options->no_limits = true; return true;
     case POINT: options->point = value; return true;
     case FROM: return accept_moment(value, 0, &options->from, error);
     case TO: return accept_moment(value, 0.001, &options->to, error);

@@ -26,7 +26,7 @@ struct options {
     struct moment from, to;
     int64_t limit, depth;          /* or 0 */
     double allowed_regression_pct; /* or NAN */
-    bool dump, check, annotate, scopes, heap, serve, help, version;
+    bool dump, check, no_limits, annotate, scopes, heap, serve, help, version;
     bool has_file_on_stdout;
 };
 

@@ -1,9 +1,10 @@
 #include "formats/base/budget.h"
 
 _Thread_local struct budget budget;
+bool budget_is_lifted;
 
 bool budget_refuse(struct error *error) {
-    const char *fix = "no recording does that, so ask for one that cork-record wrote";
+    const char *fix = "if you trust the file, cork-analyze --no-limits will read it";
     if (budget_has_memory())
         return fail(error, "is past Cork's limits: it takes too much work for its size; %s", fix);
     return fail(error, "is past Cork's limits: it needs over %d MiB of memory, plus %d times its size; %s",
