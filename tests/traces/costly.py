@@ -1,7 +1,7 @@
 """Write two traces, one on each side of the limits.
 
-stacks.zst is like a real recording of the heap: a million stacks, of a few bytes each. records.zst is tiny, and
-takes just too much work.
+stacks.zst is like a real recording of the heap: a million stacks, of a few bytes each.
+records.zst is tiny, and takes just too much work.
 """
 import random
 import subprocess
