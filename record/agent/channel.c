@@ -93,8 +93,12 @@ struct channel channel_of(int fd) {
     return channel;
 }
 
-bool channel_may_hang_up(int fd) {
-    return fd >= 0 && fd < REMEMBERED_FDS && (uint8_t)(LOAD(remembered[fd]) >> 32) >= CHANNEL_PIPE;
+void channel_hang_up(const struct wrapper_frame *caller, int fd) {
+    uint64_t known = fd >= 0 && fd < REMEMBERED_FDS ? LOAD(remembered[fd]) : 0;
+    struct channel channel = {(uint8_t)(known >> 32), (uint32_t)known};
+    if (channel.type >= CHANNEL_PIPE) sync_wake(caller, stamp_for(KEY_HANG_UP, 0));
+    /* To poll and select, the end of a TCP stream looks like data. */
+    if (channel.type == CHANNEL_STREAM) sync_wake(caller, channel_stamp_left(channel, WRITING));
 }
 
 void channel_forget(int fd) {

@@ -16,8 +16,8 @@ enum direction { READING, WRITING };
 /* Remembered for a while, since asking the kernel takes a few system calls. */
 struct channel channel_of(int fd);
 
-/* Whether closing it might wake a thread of the tree. */
-bool channel_may_hang_up(int fd);
+/* Call before closing it, which might wake a thread of the tree. */
+void channel_hang_up(const struct wrapper_frame *caller, int fd);
 
 /* Call when a descriptor is closed, replaced or connected. */
 void channel_forget(int fd);

@@ -95,7 +95,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
  * about. */
 EXPORT int close(int fd) {
     if (perf_fds_include(fd)) return REAL(close)(-1); /* as far as the program knows, it is not open */
-    if (this_thread && channel_may_hang_up(fd)) sync_wake(CALLER, stamp_for(KEY_HANG_UP, 0));
+    if (this_thread) channel_hang_up(CALLER, fd);
     channel_forget(fd);
     return REAL(close)(fd);
 }

@@ -50,7 +50,7 @@ WRAPS(fclose);
 
 EXPORT int fclose(FILE *stream) {
     int fd = stream ? stream->_fileno : -1;
-    if (this_thread && channel_may_hang_up(fd)) sync_wake(CALLER, stamp_for(KEY_HANG_UP, 0));
+    if (this_thread) channel_hang_up(CALLER, fd);
     channel_forget(fd);
     return REAL(fclose)(stream);
 }

@@ -32,6 +32,19 @@ TEST(a_pipe_from_outside_the_tree_is_io_and_one_inside_is_a_queue) {
     assert_has(sh_ok("cork-record sh -c '(sleep 1; echo) | cat'; %s", waits), "\"kind\":\"queue\"");
 }
 
+TEST(a_select_that_a_close_ends_is_traced_to_the_closer) {
+    sh_ok("cork-record $PYTHON -c 'import os, select, socket, time\n"
+          "server = socket.create_server((\"127.0.0.1\", 0))\n"
+          "if os.fork():\n"
+          "    peer = server.accept()[0]; peer.recv(1); time.sleep(0.5); peer.close(); os.wait()\n"
+          "else:\n"
+          "    client = socket.create_connection(server.getsockname())\n"
+          "    client.send(b\"a\"); select.select([client], [], [])'");
+    const char *long_waits = sh_ok("cork-analyze --dump trace.zst | grep -E '\"duration\":[0-9]{9}'");
+    assert_has(long_waits, "\"kind\":\"queue\"");
+    assert_lacks(long_waits, "\"kind\":\"io\"");
+}
+
 TEST_EACH(a_sleep_is_a_target_by_line_function_or_kind, 3) {
     const char *targets[] = {"sleeper.c:$(grep -n 'usleep(' $SOURCES/sleeper.c | cut -d: -f1)", "func:rest",
                              "wait:sleep"};
