@@ -61,11 +61,11 @@ void chart_overview(const struct chart *chart) {
             "set border 1; unset ytics; set format x '%%g%%%%'; set xtics %g\n"
             "set grid xtics linetype 1 linecolor rgb '" CHART_GRID "'\n"
             "set yzeroaxis linetype 1 linecolor rgb '" CHART_MUTED "'\n"
-            "set key at screen 0.585, %f center horizontal reverse Left samplen 2 textcolor rgb '" CHART_INK
-            "'\n"
+            "set key at screen 0.585, %f center vertical maxrows 1 reverse Left samplen 2 textcolor rgb "
+            "'" CHART_INK "'\n"
             "set xlabel ",
             1 - (double)CHART_HEADING_HEIGHT / height, (double)FOOT_HEIGHT / height, least - margin,
-            most + margin, rows - 0.5, axis_tic_step(most - least), 18.0 / height);
+            most + margin, rows - 0.5, axis_tic_step(most - least), 13.0 / height);
     gnuplot_text(script, unit);
     fputs(
         " textcolor rgb '" CHART_INK "'\n"
