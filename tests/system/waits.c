@@ -89,9 +89,8 @@ TEST(threads_far_shorter_than_the_period_get_their_share_of_the_time) {
 }
 
 TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
-    sh_ok("printf 'all: $(shell seq 300)\\n%%%%:\\n\\t@$(PROGRAMS)/serial 0.01 > /dev/null\\nMakefile: ;\\n' "
-          "| sed 's/%%%%/%%/' > Makefile");
-    sh_ok("MAKEFLAGS= cork-record --processes 'ser*' --kinds lines make -j2 && " ANALYZE);
+    sh_ok("printf 'all: $(shell seq 600)\\n%%%%:\\n\\t@$(PROGRAMS)/job\\nMakefile: ;\\n' > Makefile");
+    sh_ok("MAKEFLAGS= cork-record --processes 'jo*' --kinds lines --speedups 80 make -j2 && " ANALYZE);
     ck_assert_int_eq(count_of(read_file("out/targets.csv"), "SPIN(MOST)"), 1);
     assert_between(TARGET("slope", "source=MOST"), 0.1, 1.3);
 }
