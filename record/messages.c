@@ -47,7 +47,7 @@ static const struct {
     [OBSTACLE_STATIC] = {"static", "is statically linked, so Cork cannot load into it",
                          "Link it dynamically."},
     [OBSTACLE_32_BIT] = {"32-bit", "is a 32-bit program, so Cork cannot load into it",
-                         "Build it for x86-64."},
+                         "Build it for 64 bits."},
     [OBSTACLE_SETUID] = {"setuid", "is setuid or setgid, so the loader keeps Cork out of it",
                          "Record a copy without that bit."},
     [OBSTACLE_GO] = {"go", "is a Go program, whose stacks and waits Cork cannot follow",

@@ -6,6 +6,7 @@
 #ifndef RECORD_SHM_H
 #define RECORD_SHM_H
 
+#include "record/processor.h"
 #include "record/shm_events.h"
 
 #include <linux/futex.h>
@@ -14,10 +15,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
-
-#if !defined(__linux__) || !defined(__x86_64__)
-#error "Recording needs Linux on x86-64"
-#endif
 
 #define SHM_AGENT_NAME "libcork-agent.so"
 #define SHM_VARIABLE "CORK_SHM" /* holds a path that opens this memory */
@@ -64,13 +61,9 @@ struct shm_clock {
     int64_t ns_per_tick; /* times 2^32; 0 means CLOCK_MONOTONIC */
 };
 
-static inline int64_t shm_ticks(void) {
-    return (int64_t)__builtin_ia32_rdtsc();
-}
-
 static inline int64_t shm_now(const struct shm_clock *clock) {
     if (!clock->ns_per_tick) return shm_read_clock(CLOCK_MONOTONIC) - clock->origin;
-    return (int64_t)(__extension__(__int128)(shm_ticks() - clock->origin) * clock->ns_per_tick >> 32);
+    return (int64_t)(__extension__(__int128)(processor_cycles() - clock->origin) * clock->ns_per_tick >> 32);
 }
 
 /* ---- The plan: written by cork-record ---- */
@@ -151,8 +144,9 @@ enum shm_frame_rule {
 struct shm_unwind_row {
     uint16_t start, rule;
     int32_t offset;
-    int32_t saved_fp; /* where the caller's frame pointer is, from its stack pointer; 0 if still in the
-                         register */
+    /* Where the caller's frame pointer and the return address are, from its stack pointer; 0 if still in a
+     * register. */
+    int32_t saved_fp, saved_return;
 };
 
 struct shm_place_row {

@@ -18,7 +18,7 @@ static bool kernel_trusts_counter(void) {
     char name[16] = "";
     FILE *source = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
     if (!source) return false;
-    bool trusted = fgets(name, sizeof name, source) && !strcmp(name, "tsc\n");
+    bool trusted = fgets(name, sizeof name, source) && !strcmp(name, PROCESSOR_CLOCK_SOURCE "\n");
     fclose(source);
     return trusted;
 }
@@ -27,7 +27,8 @@ static bool kernel_trusts_counter(void) {
 static int64_t ticks_at(int64_t *monotonic) {
     int64_t ticks = 0, tightest = INT64_MAX;
     for (int attempt = 0; attempt < 8; attempt++) {
-        int64_t before = shm_ticks(), now = shm_read_clock(CLOCK_MONOTONIC), spread = shm_ticks() - before;
+        int64_t before = processor_cycles(), now = shm_read_clock(CLOCK_MONOTONIC),
+                spread = processor_cycles() - before;
         if (spread >= tightest) continue;
         tightest = spread;
         ticks = before + spread / 2;

@@ -49,7 +49,7 @@ void attach_stranger(void) {
 }
 
 static void before_fork(void) {
-    sync_wake(&(struct wrapper_frame){0, (uintptr_t)before_fork}, NULL);
+    sync_wake(&(struct wrapper_frame){.return_address = (uintptr_t)before_fork}, NULL);
 }
 
 static void in_forked_child(void) {

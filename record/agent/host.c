@@ -41,10 +41,11 @@ void host_sleep(int64_t duration) {
 /* The kernel reads the set before it rejects the bad first argument, so this tests an address and does
  * nothing. */
 bool host_can_read(const void *address, size_t size) {
-    enum { PAGE_BYTES = 4096, SET_BYTES = 8 };
-    uintptr_t first = (uintptr_t)address / PAGE_BYTES, last = ((uintptr_t)address + size - 1) / PAGE_BYTES;
+    enum { SET_BYTES = 8 };
+    uintptr_t first = (uintptr_t)address / SMALLEST_PAGE_BYTES,
+              last = ((uintptr_t)address + size - 1) / SMALLEST_PAGE_BYTES;
     for (uintptr_t page = first; page <= last; page++)
-        if (!page || raw_syscall(SYS_rt_sigprocmask, -1, page * PAGE_BYTES, 0, SET_BYTES) != -EINVAL)
+        if (!page || raw_syscall(SYS_rt_sigprocmask, -1, page * SMALLEST_PAGE_BYTES, 0, SET_BYTES) != -EINVAL)
             return false;
     return first <= last;
 }

@@ -76,8 +76,10 @@ static void add_line(struct mapping_list *list, const char *line) {
     list->mappings[list->count++] = mapping;
 }
 
-static void read_lines(struct mapping_list *list, long fd) {
+static void read_list(struct mapping_list *list, const char *path) {
     static char text[8192];
+    long fd = raw_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return;
     size_t held = 0;
     for (long got; (got = raw_syscall(SYS_read, fd, text + held, sizeof text - held)) > 0;) {
         char *line = text, *limit = text + held + got;
@@ -88,19 +90,18 @@ static void read_lines(struct mapping_list *list, long fd) {
         held = (size_t)(limit - line);
         memmove(text, line, held);
     }
+    raw_syscall(SYS_close, fd);
 }
 
 void mappings_scan(void) {
     int64_t start = host_now();
     if (start < LOAD(next_scan) || atomic_exchange(&scanning, true)) return;
-    long fd = raw_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        unsigned spare = !(LOAD(layout) & 1);
-        lists[spare].count = 0;
-        read_lines(&lists[spare], fd);
-        raw_syscall(SYS_close, fd);
-        atomic_fetch_add(&layout, 1);
-    }
+    struct mapping_list *spare = &lists[!(LOAD(layout) & 1)];
+    spare->count = 0;
+    /* An emulator translates only the first, which is empty once the main thread has ended. */
+    read_list(spare, "/proc/self/maps");
+    if (!spare->count) read_list(spare, "/proc/thread-self/maps");
+    if (spare->count) atomic_fetch_add(&layout, 1);
     STORE(next_scan, start + (host_now() - start) * SCAN_COST_LIMIT);
     STORE(scanning, false);
 }

@@ -12,12 +12,12 @@ extern struct real_function functions_end[] __asm__("__stop_cork_real") __attrib
 
 void *real_resolve(struct real_function *function) {
     int saved = errno;
-    /* These have an older version, with another layout, that dlsym may prefer. */
+    /* On x86-64 these have an older version, with another layout, that dlsym may prefer. */
     static const char conditions[] = "pthread_cond_";
     bool versioned =
         !strncmp(function->name, conditions, sizeof conditions - 1) && !strstr(function->name, "clock");
-    void *address =
-        versioned ? dlvsym(RTLD_NEXT, function->name, "GLIBC_2.3.2") : dlsym(RTLD_NEXT, function->name);
+    void *address = versioned ? dlvsym(RTLD_NEXT, function->name, "GLIBC_2.3.2") : NULL;
+    if (!address) address = dlsym(RTLD_NEXT, function->name);
     if (!address) dlerror();
     atomic_store_explicit(&function->address, address, memory_order_relaxed);
     errno = saved;

@@ -39,8 +39,7 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
     sample->event =
         (struct shm_event){.flags = (in_kernel ? SAMPLE_IN_KERNEL : 0) | (spinning ? SAMPLE_SPINNING : 0)};
     sample->sample.weight = weight;
-    /* After a system call, which leaves its return address in rcx, step back into that instruction. */
-    if (in_kernel && (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == at.pc) at.pc--;
+    if (in_kernel && context_follows_syscall(context)) at.pc--;
     /* Spinning faster would end no sooner. */
     bool in_target = unwind(at, thread->stack, sample) && !spinning && thread_is_chosen(thread);
 

@@ -1,6 +1,7 @@
 #include "record/agent/seccomp.h"
 
-#include <linux/audit.h>
+#include "record/processor.h"
+
 #include <linux/seccomp.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -56,7 +57,7 @@ static uint32_t action_for(const struct sock_filter *filter, size_t length, uint
         switch (step.code) {
         case BPF_LD | BPF_W | BPF_ABS:
             if (step.k > offsetof(struct seccomp_data, arch)) return SECCOMP_RET_KILL_PROCESS;
-            held = step.k == offsetof(struct seccomp_data, nr) ? call : AUDIT_ARCH_X86_64;
+            held = step.k == offsetof(struct seccomp_data, nr) ? call : PROCESSOR_AUDIT_ARCH;
             break;
         case BPF_JMP | BPF_JA: at += step.k; break;
         case BPF_JMP | BPF_JEQ: at += held == step.k ? step.jt : step.jf; break;

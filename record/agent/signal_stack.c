@@ -39,8 +39,7 @@ void signal_stack_hide(stack_t *reported) {
 }
 
 bool signal_stack_is_roomy(const stack_t *stack) {
-    enum { ROOMY_BYTES = 8192 };
-    return stack->ss_flags & SS_DISABLE || stack->ss_size >= ROOMY_BYTES;
+    return stack->ss_flags & SS_DISABLE || stack->ss_size >= ROOMY_SIGNAL_STACK_BYTES;
 }
 
 /* A handler that blocks nothing may leave by longjmp, which would leave samples blocked for good. */

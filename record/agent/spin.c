@@ -2,37 +2,37 @@
 
 #include <string.h>
 
-enum { PAGE_BYTES = 4096, LOOP_BYTES = 32, PAUSE_BYTES = 2 };
+enum { LOOP_BYTES = 32 };
 
-/* Returns the address of the `pause` at pc or just before it, or 0. Only pc's own page is known to be there.
- */
-static uintptr_t pause_at(uintptr_t pc) {
-    static const unsigned char pause[PAUSE_BYTES] = {0xf3, 0x90};
-    if (pc % PAGE_BYTES < PAUSE_BYTES || pc % PAGE_BYTES > PAGE_BYTES - PAUSE_BYTES) return 0;
-    if (!memcmp((const char *)pc, pause, PAUSE_BYTES)) return pc;
-    return memcmp((const char *)pc - PAUSE_BYTES, pause, PAUSE_BYTES) != 0 ? 0 : pc - PAUSE_BYTES;
+/* Only pc's own page is known to be there. */
+static bool is_on_page_of(uintptr_t pc, uintptr_t address, size_t size) {
+    return address / SMALLEST_PAGE_BYTES == pc / SMALLEST_PAGE_BYTES &&
+           (address + size - 1) / SMALLEST_PAGE_BYTES == pc / SMALLEST_PAGE_BYTES;
 }
 
-/* The loop round a `pause` ends at a short jump back over it. */
-static struct spin_loop loop_around(uintptr_t pause) {
-    enum { JUMP_IF = 0x70, JUMP = 0xeb, JUMP_BYTES = 2 };
-    for (uintptr_t at = pause + PAUSE_BYTES;
-         at < pause + LOOP_BYTES && (at + JUMP_BYTES) / PAGE_BYTES == pause / PAGE_BYTES; at++) {
-        const unsigned char *code = (const unsigned char *)at;
-        uintptr_t target = at + JUMP_BYTES + (uintptr_t)(signed char)code[1];
-        if (((code[0] & 0xf0) == JUMP_IF || code[0] == JUMP) && pause - target < LOOP_BYTES)
-            return (struct spin_loop){target, at};
+/* Returns the address of the hint at pc or just before it, or 0. */
+static uintptr_t hint_near(uintptr_t pc) {
+    for (uintptr_t at = pc - SPIN_HINT_BYTES; at <= pc; at += SPIN_HINT_BYTES)
+        if (is_on_page_of(pc, at, SPIN_HINT_BYTES) && is_spin_hint((const unsigned char *)at)) return at;
+    return 0;
+}
+
+/* The loop round a hint ends at a short jump back over it. */
+static struct spin_loop loop_around(uintptr_t hint) {
+    for (uintptr_t at = hint + SPIN_HINT_BYTES; at < hint + LOOP_BYTES && is_on_page_of(hint, at, JUMP_BYTES);
+         at += INSTRUCTION_ALIGNMENT) {
+        uintptr_t start = jump_destination((const unsigned char *)at, at);
+        if (hint - start < LOOP_BYTES) return (struct spin_loop){start, at};
     }
-    return (struct spin_loop){pause, pause + PAUSE_BYTES};
+    return (struct spin_loop){hint, hint + SPIN_HINT_BYTES};
 }
 
-static uint64_t hash_registers(const ucontext_t *context) {
-    uint64_t hash = 0;
-    for (int i = REG_R8; i <= REG_RSP; i++) hash = scramble(hash + (uint64_t)context->uc_mcontext.gregs[i]);
-    /* A loop may keep all its state in floating point. */
-    const struct _libc_fpstate *floats = context->uc_mcontext.fpregs;
-    for (size_t i = 0; floats && i < sizeof floats->_xmm / sizeof floats->_xmm[0]; i++)
-        hash = scramble(hash + floats->_xmm[i].element[0] + ((uint64_t)floats->_xmm[i].element[1] << 32));
+static uint64_t hash_low_words(uint64_t hash, struct saved_registers saved) {
+    for (size_t i = 0; i < saved.count; i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)saved.first + i * saved.bytes_each, sizeof word);
+        hash = scramble(hash + word);
+    }
     return hash;
 }
 
@@ -47,9 +47,11 @@ static void learn_loop(struct spin_watch *watch, uintptr_t first, uintptr_t last
 }
 
 bool spin_check(struct spin_watch *watch, const ucontext_t *context) {
-    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    uintptr_t pc = registers_of_context(context).pc;
     uintptr_t first = pc < watch->last_pc ? pc : watch->last_pc, last = pc + watch->last_pc - first;
-    uint64_t registers = hash_registers(context);
+    /* A loop may keep all its state in floating point. */
+    uint64_t registers =
+        hash_low_words(hash_low_words(0, general_registers(context)), floating_registers(context));
     /* Two different instructions, since the same one twice may be a slow one that periodic work keeps coming
      * to. */
     if (registers == watch->last_registers && first < last && last - first < LOOP_BYTES)
@@ -57,8 +59,9 @@ bool spin_check(struct spin_watch *watch, const ucontext_t *context) {
     watch->last_pc = pc;
     watch->last_registers = registers;
 
-    if (pause_at(pc)) {
-        struct spin_loop loop = loop_around(pause_at(pc));
+    uintptr_t hint = hint_near(pc);
+    if (hint) {
+        struct spin_loop loop = loop_around(hint);
         learn_loop(watch, loop.first, loop.last);
     }
     bool spinning = watch->declared;

@@ -1,13 +1,11 @@
 /* Tells from a signal's context whether the thread is in a spin-wait.
  *
- * It is if it stands in a loop round a `pause` instruction, or in one that was once seen to change no
- * register. */
+ * It is if it stands in a loop round a hint to the processor, such as `pause`, or in one that was once seen
+ * to change no register. */
 #ifndef RECORD_AGENT_SPIN_H
 #define RECORD_AGENT_SPIN_H
 
 #include "record/agent/host.h"
-
-#include <ucontext.h>
 
 enum { SPIN_LOOPS = 8 };
 

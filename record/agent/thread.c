@@ -13,7 +13,8 @@
 _Thread_local struct thread *this_thread;
 bool process_ignored;
 
-enum { GUARD_BYTES = 4096, SIGNAL_STACK_BYTES = 1 << 20 }; /* the program's handlers may run on it too */
+enum { GUARD_BYTES = 1 << 16 };        /* the largest page */
+enum { SIGNAL_STACK_BYTES = 1 << 20 }; /* the program's handlers may run on it too */
 
 /* By ring. Each is mapped when it is first needed, above its signal stack, and kept for the next thread. */
 static struct thread *_Atomic threads[SHM_THREADS];

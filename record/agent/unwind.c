@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { PAGE_BYTES = 4096, RED_ZONE_BYTES = 128, WORD = sizeof(uintptr_t) };
+enum { WORD = sizeof(uintptr_t) };
 
 struct walk {
     struct registers at;
@@ -16,8 +16,8 @@ static bool read_word(struct walk *walk, uintptr_t address, uintptr_t *word) {
     if (address % WORD) return false;
     if (address < walk->readable.low || address >= walk->readable.high) {
         if (!host_can_read((const void *)address, WORD)) return false;
-        walk->readable.low = address - address % PAGE_BYTES;
-        walk->readable.high = walk->readable.low + PAGE_BYTES;
+        walk->readable.low = address - address % SMALLEST_PAGE_BYTES;
+        walk->readable.high = walk->readable.low + SMALLEST_PAGE_BYTES;
     }
     *word = *(const volatile uintptr_t *)address;
     return true;
@@ -54,17 +54,18 @@ static const void *find_row(uint32_t table_at, size_t row_size, shm_address addr
 }
 
 static bool leave_signal_frame(struct walk *walk) {
-    uintptr_t saved = walk->at.sp + offsetof(ucontext_t, uc_mcontext.gregs);
-    return read_word(walk, saved + REG_RIP * sizeof(greg_t), &walk->at.pc) &&
-           read_word(walk, saved + REG_RSP * sizeof(greg_t), &walk->at.sp) &&
-           read_word(walk, saved + REG_RBP * sizeof(greg_t), &walk->at.fp);
+    uintptr_t context = walk->at.sp + SIGNAL_CONTEXT_AT;
+    return read_word(walk, context + CONTEXT_PC_AT, &walk->at.pc) &&
+           read_word(walk, context + CONTEXT_SP_AT, &walk->at.sp) &&
+           read_word(walk, context + CONTEXT_FP_AT, &walk->at.fp) &&
+           (!CONTEXT_LINK_AT || read_word(walk, context + CONTEXT_LINK_AT, &walk->at.link));
 }
 
 static bool step_to_caller(struct walk *walk, struct shm_unwind_row row) {
     enum { PLT_ENTRY_BYTES = 16, PLT_PUSHED_AT = 11 };
     struct registers *at = &walk->at;
     if (row.rule == SHM_FRAME_UNKNOWN)
-        row = (struct shm_unwind_row){0, SHM_FRAME_FROM_FP, 2 * WORD, -2 * WORD};
+        row = (struct shm_unwind_row){0, SHM_FRAME_FROM_FP, 2 * WORD, -2 * WORD, -WORD};
     uintptr_t sp = (row.rule == SHM_FRAME_FROM_SP ? at->sp : at->fp) + (uintptr_t)row.offset;
     switch (row.rule) {
     case SHM_FRAME_SIGNAL: return leave_signal_frame(walk);
@@ -74,10 +75,16 @@ static bool step_to_caller(struct walk *walk, struct shm_unwind_row row) {
         break;
     default: break;
     }
-    if (sp <= at->sp || !read_word(walk, sp - WORD, &at->pc)) return false;
-    if (row.saved_fp && !read_word(walk, sp + (uintptr_t)row.saved_fp, &at->fp)) return false;
-    at->sp = sp;
-    at->pc--; /* into the call, which may be on another line than what follows it */
+    /* A function that calls no other may have no frame, and its return address in a register. */
+    uintptr_t return_address = at->link;
+    if (sp < at->sp ||
+        (row.saved_return &&
+         (sp == at->sp || !read_word(walk, sp + (uintptr_t)row.saved_return, &return_address))))
+        return false;
+    if (!return_address || (row.saved_fp && !read_word(walk, sp + (uintptr_t)row.saved_fp, &at->fp)))
+        return false;
+    /* Into the call, which may be on another line than what follows it. */
+    *at = (struct registers){(return_address & CODE_ADDRESS_MASK) - 1, sp, at->fp, 0};
     return true;
 }
 

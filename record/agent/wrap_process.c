@@ -96,6 +96,5 @@ __attribute__((used)) static void *before_vfork(void) {
 }
 
 /* vfork returns twice on one stack, so its wrapper can have no frame. */
-EXPORT __attribute__((naked)) pid_t vfork(void) {
-    __asm__("push %rax; call before_vfork; pop %rcx; jmp *%rax");
-}
+__asm__(".pushsection .text; .balign 16; .globl vfork; .type vfork, %function\n"
+        "vfork: " JUMP_TO_RESULT_OF(before_vfork) "\n.size vfork, . - vfork; .popsection");

@@ -35,7 +35,10 @@ static void before_prctl(long option, const long *given) {
 }
 
 static void before_syscall(long number, const long *given) {
-    if (number == SYS_fork || number == SYS_clone || number == SYS_clone3) thread_lend();
+#ifdef SYS_fork
+    if (number == SYS_fork) thread_lend();
+#endif
+    if (number == SYS_clone || number == SYS_clone3) thread_lend();
     if (number == SYS_prctl) before_prctl((int)given[0], given + 1);
     if (number == SYS_seccomp)
         before_seccomp((int)given[0] == SECCOMP_SET_MODE_STRICT && !(int)given[1],

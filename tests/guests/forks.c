@@ -10,7 +10,7 @@ int main(void) {
     get_company();
     int total = 0;
     for (int i = 0; i < 40; i++) {
-        pid_t child = i % 2 ? fork() : (pid_t)syscall(SYS_fork);
+        pid_t child = i % 2 ? fork() : (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
         if (!child && i % 2) pthread_join(start(body, NULL), NULL);
         work(5);
         if (!child) _exit(i);

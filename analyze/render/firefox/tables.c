@@ -112,7 +112,7 @@ static void write_libraries(const struct profile *profile, const struct code *co
         json_text(json, "debugName", path_base_name(path));
         json_text(json, "path", path);
         json_text(json, "debugPath", path);
-        json_literal(json, NULL, "'arch':'x86_64','breakpadId':'','codeId':null");
+        json_literal(json, NULL, "'arch':'','breakpadId':'','codeId':null");
         json_close(json, '}');
     }
 }

@@ -1,0 +1,94 @@
+/* Include record/processor.h, not this. */
+
+/* ---- The kernel ---- */
+
+#define PROCESSOR_AUDIT_ARCH AUDIT_ARCH_X86_64
+#define PROCESSOR_CLOCK_SOURCE "tsc" /* the kernel's name for the cycle counter */
+
+static inline int64_t processor_cycles(void) {
+    return (int64_t)__builtin_ia32_rdtsc();
+}
+
+static inline long processor_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* ---- Signals ---- */
+
+enum {
+    ROOMY_SIGNAL_STACK_BYTES = 8192,
+    SIGNAL_CONTEXT_AT = 0, /* from the stack pointer, as a handler returns */
+    CONTEXT_PC_AT = offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]),
+    CONTEXT_SP_AT = offsetof(ucontext_t, uc_mcontext.gregs[REG_RSP]),
+    CONTEXT_FP_AT = offsetof(ucontext_t, uc_mcontext.gregs[REG_RBP]),
+    CONTEXT_LINK_AT = 0, /* none */
+};
+
+static inline struct registers registers_of_context(const ucontext_t *context) {
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return (struct registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP],
+                              0};
+}
+
+static inline struct saved_registers general_registers(const ucontext_t *context) {
+    return (struct saved_registers){&context->uc_mcontext.gregs[REG_R8], REG_RSP - REG_R8 + 1,
+                                    sizeof(greg_t)};
+}
+
+static inline struct saved_registers floating_registers(const ucontext_t *context) {
+    const struct _libc_fpstate *floats = context->uc_mcontext.fpregs;
+    if (!floats) return (struct saved_registers){0};
+    return (struct saved_registers){floats->_xmm, sizeof floats->_xmm / sizeof *floats->_xmm,
+                                    sizeof *floats->_xmm};
+}
+
+/* A system call leaves its return address in rcx. */
+static inline bool context_follows_syscall(const ucontext_t *context) {
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
+/* ---- Frames ---- */
+
+enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7, DWARF_RETURN_ADDRESS = 16 };
+enum { RED_ZONE_BYTES = 128 };
+#define CODE_ADDRESS_MASK UINTPTR_MAX
+
+/* A wrapper's frame, which leads to its caller's registers. */
+struct wrapper_frame {
+    uintptr_t caller_fp, return_address;
+};
+#define CALLER ((const struct wrapper_frame *)__builtin_frame_address(0))
+
+static inline struct registers registers_of_caller(const struct wrapper_frame *frame) {
+    return (struct registers){frame->return_address - 1, (uintptr_t)(frame + 1), frame->caller_fp, 0};
+}
+
+/* The body of a function with no frame, which jumps to the address that `chooser` returns. */
+#define JUMP_TO_RESULT_OF(chooser) "endbr64; push %rax; call " #chooser "; pop %rcx; jmp *%rax"
+
+/* ---- Instructions. A jump's or a call's function gives where it leads, or 0 for any other bytes. ---- */
+
+enum { INSTRUCTION_ALIGNMENT = 1, JUMP_BYTES = 2, CALL_BYTES = 5, SPIN_HINT_BYTES = 2 };
+
+static inline uint64_t jump_destination(const unsigned char code[JUMP_BYTES], uint64_t address) {
+    enum { SHORT_JUMP_IF = 0x70, SHORT_JUMP = 0xeb };
+    bool is_jump = (code[0] & 0xf0) == SHORT_JUMP_IF || code[0] == SHORT_JUMP;
+    return is_jump ? address + JUMP_BYTES + (uint64_t)(signed char)code[1] : 0;
+}
+
+static inline uint64_t call_destination(const unsigned char code[CALL_BYTES], uint64_t address) {
+    enum { CALL = 0xe8 };
+    int32_t distance;
+    memcpy(&distance, code + 1, sizeof distance);
+    return code[0] == CALL ? address + CALL_BYTES + (uint64_t)distance : 0;
+}
+
+static inline bool is_spin_hint(const unsigned char code[SPIN_HINT_BYTES]) {
+    enum { PAUSE = 0xf390 };
+    return (code[0] << 8 | code[1]) == PAUSE;
+}
