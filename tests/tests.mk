@@ -71,7 +71,7 @@ $(BUILD)/replay-fuzzer: $(call objects,$(FUZZED_SOURCES))
 
 # What it finds is left in build/fuzz as crash-*, and the fuzzer takes such a file as its argument.
 fuzz: | $(AFTER_DEPS)
-	$(MAKE) -s -j$$(nproc) BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -Wno-float-conversion' $(FUZZ)/replay-fuzzer
+	$(MAKE) -s -j$$(nproc) BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ)/replay-fuzzer
 	mkdir -p $(FUZZ)/corpus
 	zstd -dc tests/archive/*/trace.zst | $(PYTHON) -B tests/fuzz/seeds.py $(FUZZ)/corpus
 	cd $(FUZZ) && ./replay-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=12000 corpus
@@ -87,6 +87,8 @@ CODE_FOLDERS := analyze formats record share tests
 code_files = $(shell find $(CODE_FOLDERS) -name '$(1)')
 POSIX_FILES := $(ANALYZE_SOURCES) $(SHARED_SOURCES) $(READER_SOURCES)
 TIDY := $(addprefix tidy/,$(filter-out record/ruby/% tests/ruby/%,$(call code_files,*.c)) $(call code_files,*.cc))
+# The distribution's, so that its rules do not change from one machine to the next.
+CLIPPY = /usr/bin/clippy-driver --sysroot /usr --edition 2021 -D warnings --emit metadata --out-dir $(BUILD)/lint
 
 lint: | $(AFTER_DEPS)
 	clang-format --dry-run --Werror $(call code_files,*.[ch]) $(call code_files,*.cc)
@@ -94,11 +96,14 @@ lint: | $(AFTER_DEPS)
 	$(RUBY_MAKE) tidy
 	rubocop --cache false --format quiet $(CODE_FOLDERS)
 	$(RUBY) -rrbs -rrbs/cli -e 'RBS::CLI.new(stdout: File.open(File::NULL, "w"), stderr: $$stderr).run(%w[-I share/ruby/sig validate])'
-	shellcheck .ci/run $(call code_files,*.sh)
+	shellcheck .ci/run $(call code_files,*.sh) $(call code_files,*.bash)
 	$(PYTHON) -m flake8 --max-line-length 110 $(call code_files,*.py)
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(call code_files,*.py)
-	for file in $(call code_files,*.rs); do \
-		rustc -D warnings --emit metadata --out-dir $(BUILD)/lint $$file || exit; done
+	$(CLIPPY) --crate-type lib --crate-name cork share/rust/lib.rs
+	for file in $(filter tests/%,$(call code_files,*.rs)); do \
+		$(CLIPPY) --extern cork=$(BUILD)/lint/libcork.rmeta $$file || exit; done
+	mandoc -T lint -W warning share/man/*
+	zsh -n share/completions/_cork
 
 tidy/%: %
 	clang-tidy --quiet $< -- -I. -Ishare/include -Itests/accuracy $(if $(filter %.c,$<),-std=gnu11,-std=c++20) \

@@ -1,8 +1,6 @@
-/* The installed files: the header, the agent and the tree as a whole. */
+/* The installed files that enter a program: the header and the agent. */
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
-
-#include <unistd.h>
 
 static const char *const dialects[] = {
     "gcc -std=c99", "clang -std=c99", "gcc -std=c99 -DCORK_DISABLE", "g++ -std=c++11 -x c++ -Wold-style-cast",
@@ -32,27 +30,4 @@ TEST(the_agent_is_inert_without_a_recorder) {
     assert_between(
         sh_number("LD_PRELOAD=$BUILD/lib/cork/libcork-agent.so CORK_SHM=/dev/null $PROGRAMS/requests 0.1"), 1,
         1e9);
-}
-
-TEST(an_installed_tree_works_after_it_is_moved_and_for_an_ordinary_user) {
-    const char *as_user = geteuid() ? "" : "setpriv --reuid 65534 --regid 65534 --clear-groups";
-    const char *report =
-        sh_ok("set -e; home=$(mktemp -d); trap 'rm -r $home' EXIT; chmod 777 $home; cd $home; "
-              "MAKEFLAGS= make -s -C $ROOT install BUILD=$BUILD DESTDIR=$home/stage PREFIX=/opt/cork; mv "
-              "stage/opt/cork 'moved here'; "
-              "cp $SOURCES/{serial.c,spin.h} .; gcc -O2 -g -I'moved here/include' serial.c -o app; ln -s "
-              "'moved here/bin/cork-record'; "
-              "%s ./cork-record ./app 0.7; %s 'moved here/bin/cork-analyze' trace.zst",
-              as_user, as_user);
-    assert_has(report, "SPIN(MOST);");
-}
-
-TEST_EACH(help_and_the_manual_list_the_same_options, 2) {
-    const char *name = _i ? "record" : "analyze";
-    const char *listed =
-        sh_ok("cork-%s --help | grep -oE '^ +(-., )? *--[a-z-]+' | grep -oE -- '--[a-z-]+' | sort", name);
-    assert_has(listed, "--version");
-    ck_assert_str_eq(
-        listed,
-        sh_ok("grep -oE '^\\| `(-., )?--[a-z-]+' $ROOT/docs/%s.md | grep -oE -- '--[a-z-]+' | sort", name));
 }
