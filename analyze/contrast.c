@@ -147,14 +147,19 @@ static void add_run_time(struct contrast *contrast, const struct matching *match
                                                          : "of a whole run");
 }
 
+static bool names_its_code(const struct profile *profile) {
+    return profile->samples_with_target > profile->samples / 2;
+}
+
 static void explain_doubts(struct contrast *contrast) {
     const struct profile *before = profile_on(contrast, BEFORE), *after = profile_on(contrast, AFTER);
     bool is_lone[SIDES] = {before->run_times.count < 2, after->run_times.count < 2};
     if (contrast->is_same_work)
         NOTE(contrast,
              "Both are of one build and command, and spend their time alike, so a change is likely to be the "
-             "machine's. The intervals allow %d%% for that.",
-             MACHINE_SWING_PCT);
+             "machine's. The intervals allow %d%% for that.%s",
+             MACHINE_SWING_PCT,
+             names_its_code(before) ? "" : " If a script has changed, record both with --repeat 5.");
     else if (contrast->changes.count && (is_lone[BEFORE] || is_lone[AFTER]))
         NOTE(contrast,
              "%s no repeats, so the noise between runs is unknown, and the intervals allow %d%% for it. "
@@ -176,12 +181,15 @@ static void explain_doubts(struct contrast *contrast) {
     }
 }
 
+/* Where Cork cannot name the code, the build may be that of an interpreter, whose script has changed. Repeats
+ * are then the better evidence. */
 static bool is_same_build(const struct profile *before, const struct profile *after) {
+    if (!names_its_code(before) && before->run_times.count > 1 && after->run_times.count > 1) return false;
     vec_each (build, &before->builds.keys)
         if (!intern_find_text(&after->builds, build->bytes)) return false;
     return before->builds.keys.count && before->builds.keys.count == after->builds.keys.count &&
-           before->samples_with_target > before->samples / 2 && before->origin.command &&
-           after->origin.command && !strcmp(before->origin.command, after->origin.command);
+           before->origin.command && after->origin.command &&
+           !strcmp(before->origin.command, after->origin.command);
 }
 
 /* A slower machine slows every target alike, and a change of input or settings seldom does. */
