@@ -61,9 +61,12 @@ struct shm_clock {
     int64_t ns_per_tick; /* times 2^32; 0 means CLOCK_MONOTONIC */
 };
 
-static inline int64_t shm_now(const struct shm_clock *clock) {
-    if (!clock->ns_per_tick) return shm_read_clock(CLOCK_MONOTONIC) - clock->origin;
+static inline int64_t shm_counted_now(const struct shm_clock *clock) {
     return (int64_t)(__extension__(__int128)(processor_cycles() - clock->origin) * clock->ns_per_tick >> 32);
+}
+
+static inline int64_t shm_now(const struct shm_clock *clock) {
+    return clock->ns_per_tick ? shm_counted_now(clock) : shm_read_clock(CLOCK_MONOTONIC) - clock->origin;
 }
 
 /* ---- The plan: written by cork-record ---- */

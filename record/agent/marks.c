@@ -43,14 +43,7 @@ static void switch_recording(bool on) {
     thread_leave(thread);
 }
 
-__attribute__((noinline)) static bool take_thread_on(void) {
-    if (!attach()) return false;
-    if (!this_thread) attach_stranger();
-    return true;
-}
-
-__attribute__((noinline)) static void take_mark(const struct wrapper_frame *caller, int kind, void *subject,
-                                                int64_t value) {
+static void take_plain_mark(const struct wrapper_frame *caller, int kind, void *subject, int64_t value) {
     if (this_thread && this_thread->described_wait.thread && kind <= CORK_RECORD_STOP_ &&
         kind != CORK_WAIT_END_ && kind != CORK_WAKE_)
         abandon_described_wait(this_thread);
@@ -84,14 +77,23 @@ __attribute__((noinline)) static void take_mark(const struct wrapper_frame *call
     }
 }
 
-EXPORT uint64_t cork_mark_v1(int kind, void *subject, uint64_t value);
-
-uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
-    if (!this_thread && !take_thread_on()) return 0;
+__attribute__((noinline)) static uint64_t take_mark(int kind, void *subject, uint64_t value,
+                                                    const struct wrapper_frame *caller) {
+    if (!this_thread && !attach()) return 0;
+    if (!this_thread) attach_stranger();
     if (kind == CORK_SCOPE_ENTER_) return scopes_enter(subject ? subject : "", value);
     if (kind == CORK_SCOPE_CLOSE_)
         scopes_close(value);
     else if (!host_is_closed())
-        take_mark(CALLER, kind, subject, (int64_t)value);
+        take_plain_mark(caller, kind, subject, (int64_t)value);
     return 0;
+}
+
+EXPORT uint64_t cork_mark_v1(int kind, void *subject, uint64_t value);
+
+uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
+    if (kind == CORK_SCOPE_ENTER_ && value && subject)
+        return scopes_try_enter(subject) ?: take_mark(kind, subject, value, CALLER);
+    if (kind == CORK_SCOPE_CLOSE_ && scopes_try_close(value)) return 0;
+    return take_mark(kind, subject, value, CALLER);
 }

@@ -52,10 +52,15 @@ static inline bool scope_stack_has_target(const struct scope_stack *stack) {
     return stack->target | LOAD(shm->plan.scope);
 }
 
-static inline void scope_stack_push(struct scope_stack *stack, uint32_t scope, int32_t home,
+static inline void scope_stack_open(struct scope_stack *stack, uint32_t scope, int32_t home,
                                     const void *handle, int64_t now) {
     stack->tables->open[stack->depth++] =
         (struct open_scope){scope, home, handle, .entered = now, .since = now - stack->account->paused};
+}
+
+static inline void scope_stack_push(struct scope_stack *stack, uint32_t scope, int32_t home,
+                                    const void *handle, int64_t now) {
+    scope_stack_open(stack, scope, home, handle, now);
     if (scope_stack_has_target(stack)) scope_stack_follow_target(stack, now);
 }
 
@@ -76,15 +81,15 @@ static inline struct shm_span *scope_stack_tally(const struct scope_stack *stack
     return &shm->tallies[stack->account->ring][(scope + (uint32_t)home + probe) % SHM_TALLIES];
 }
 
-/* Ends the innermost scope if it is one more in a flood, which is where the cost matters. */
-__attribute__((always_inline)) static inline bool scope_stack_try_merge(struct scope_stack *stack,
-                                                                        int64_t now) {
+/* Ends the innermost scope if it is one more in a flood. Only for a counted clock, and no target. */
+__attribute__((always_inline)) static inline bool scope_stack_try_merge(struct scope_stack *stack) {
     const struct open_scope *open = &stack->tables->open[stack->depth - 1];
     struct shm_span *tally = scope_stack_tally(stack, open->scope, open->home, 0);
-    if (stack->short_spans < SHORT_SPANS_ALONE || now - open->entered >= SHORT_SPAN ||
-        now - stack->sent_at >= SCOPE_SEND_PERIOD || tally->scope != open->scope ||
-        tally->home != open->home || stack->untimed || scope_stack_has_target(stack) || LOAD(shm->paused))
+    if (stack->short_spans < SHORT_SPANS_ALONE || tally->scope != open->scope || tally->home != open->home ||
+        LOAD(shm->paused))
         return false;
+    int64_t now = shm_counted_now(&settings.clock);
+    if (now - open->entered >= SHORT_SPAN || now - stack->sent_at >= SCOPE_SEND_PERIOD) return false;
     struct shm_span span = scope_stack_cut(stack, stack->depth--, now);
     tally->count++;
     tally->duration += span.duration;

@@ -18,7 +18,7 @@ static bool recurses(uint32_t parent, uint64_t name_hash) {
 }
 
 /* Returns 0 past the limits. Recursion can make paths without end, so it gets only half of the room. */
-__attribute__((noinline)) static uint32_t find_or_add(uint32_t parent, const char *name) {
+static uint32_t find_or_add(uint32_t parent, const char *name) {
     enum { PROBES = 256 };
     uint64_t name_hash = label_hash(name), key = scramble(name_hash + 2 * (uint64_t)parent) | 1;
     uint16_t depth = parent ? (uint16_t)(scope_numbered(parent)->depth + 1) : 1;
@@ -52,14 +52,23 @@ static inline struct shm_span here(const struct scope_stack *stack) {
     return (struct shm_span){.scope = open->scope, .home = open->home};
 }
 
-static inline uint32_t child_of(const struct scope_stack *stack, uint32_t parent, const char *name,
-                                bool is_literal) {
-    struct recent_scope *recent =
-        &stack->tables->recent[(uint32_t)((uintptr_t)name + parent) * UINT32_C(0x9e3779b9) >> 24];
-    bool is_known = recent->scope && recent->parent == parent &&
-                    ((recent->literal == name && recent->unloads == LOAD(unloads)) ||
-                     (!is_literal && is_named(recent->scope, name)));
-    if (__builtin_expect(!is_known, false))
+static inline struct recent_scope *recent_child(struct scope_tables *tables, uint32_t parent,
+                                                const char *name) {
+    return &tables->recent[(uint32_t)((uintptr_t)name + parent) * UINT32_C(0x9e3779b9) >> 24];
+}
+
+static inline bool is_literal_child(const struct recent_scope *recent, uint32_t parent, const char *name) {
+    return recent->literal == name && recent->parent == parent && recent->scope &&
+           recent->unloads == LOAD(unloads);
+}
+
+static uint32_t child_of(const struct scope_stack *stack, uint32_t parent, const char *name,
+                         bool is_literal) {
+    struct recent_scope *recent = recent_child(stack->tables, parent, name);
+    bool is_known =
+        is_literal_child(recent, parent, name) ||
+        (!is_literal && recent->scope && recent->parent == parent && is_named(recent->scope, name));
+    if (!is_known)
         *recent = (struct recent_scope){is_literal ? name : NULL, (uint16_t)parent,
                                         (uint16_t)find_or_add(parent, name), LOAD(unloads)};
     return recent->scope;
@@ -74,7 +83,7 @@ static inline bool has_room(const struct scope_stack *stack) {
 }
 
 /* Its time is in the scope round it. If it recurses, its call counts for the last one with its name. */
-__attribute__((noinline)) static void enter_untimed(struct scope_stack *stack, const char *name) {
+static void enter_untimed(struct scope_stack *stack, const char *name) {
     const struct open_scope *open = stack->tables->open + stack->depth;
     while (open > stack->tables->open && !is_named(open[-1].scope, name)) open--;
     stack->untimed++;
@@ -82,6 +91,41 @@ __attribute__((noinline)) static void enter_untimed(struct scope_stack *stack, c
         scope_stack_count(stack, (struct shm_span){open[-1].scope, open[-1].home, .count = 1}, host_now());
     else
         count_lost(LOST_SCOPES, 1);
+}
+
+/* Like thread_enter, but NULL too wherever a scope's mark might have to call anything. */
+__attribute__((always_inline)) static inline struct thread *enter_if_plain(void) {
+    struct thread *thread = this_thread;
+    if (!thread || thread->busy || thread->lent || thread->scopes.untimed || !settings.clock.ns_per_tick ||
+        host_is_closed() || scope_stack_has_target(&thread->scopes))
+        return NULL;
+    thread_occupy(thread, (uintptr_t)__builtin_frame_address(0));
+    return thread;
+}
+
+uint64_t scopes_try_enter(const char *name) {
+    struct thread *thread = enter_if_plain();
+    if (!thread) return 0;
+    struct scope_stack *stack = &thread->scopes;
+    struct shm_span outer = here(stack);
+    const struct recent_scope *recent = recent_child(stack->tables, outer.scope, name);
+    uint64_t token = 0;
+    if (stack->depth < DEEPEST_SCOPE && is_literal_child(recent, outer.scope, name)) {
+        token = (uint64_t)(stack->depth + 1) << DEPTH_SHIFT | recent->scope;
+        scope_stack_open(stack, recent->scope, outer.home, NULL, shm_counted_now(&settings.clock));
+    }
+    thread_leave(thread);
+    return token;
+}
+
+bool scopes_try_close(uint64_t token) {
+    struct thread *thread = LOAD(callback) ? NULL : enter_if_plain();
+    if (!thread) return false;
+    struct scope_stack *stack = &thread->scopes;
+    bool is_closed = stack->depth && token == ((uint64_t)stack->depth << DEPTH_SHIFT | here(stack).scope) &&
+                     scope_stack_try_merge(stack);
+    thread_leave(thread);
+    return is_closed;
 }
 
 uint64_t scopes_enter(const char *name, bool is_literal) {
@@ -100,7 +144,7 @@ uint64_t scopes_enter(const char *name, bool is_literal) {
 }
 
 /* The callback is the program's own code, so it runs outside the agent. It is not told of its own scopes. */
-static inline void leave_agent_and_tell(struct thread *thread, uint32_t scope, int64_t duration) {
+static void leave_agent_and_tell(struct thread *thread, uint32_t scope, int64_t duration) {
     thread_leave(thread);
     cork_scope_callback *tell = LOAD(callback);
     if (!tell || thread->scopes.is_in_callback) return;
@@ -110,11 +154,10 @@ static inline void leave_agent_and_tell(struct thread *thread, uint32_t scope, i
 }
 
 /* A depth of 0 is for a scope that is not open on this thread. */
-__attribute__((always_inline)) static inline void end(struct thread *thread, uint32_t depth, uint32_t scope,
-                                                      int64_t now) {
+static void end(struct thread *thread, uint32_t depth, uint32_t scope, int64_t now) {
     struct scope_stack *stack = &thread->scopes;
     if (depth) {
-        if (depth < stack->depth || !scope_stack_try_merge(stack, now)) scope_stack_pop(stack, depth, 1, now);
+        scope_stack_pop(stack, depth, 1, now);
         leave_agent_and_tell(thread, scope, stack->tables->open[depth - 1].duration);
         return;
     }

@@ -96,6 +96,11 @@ static inline void thread_seen_at(struct thread *thread, uintptr_t sp) {
     }
 }
 
+static inline void thread_occupy(struct thread *thread, uintptr_t frame) {
+    thread->busy = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 /* The calling thread, now busy; or NULL if the agent should stay out of this call. */
 __attribute__((always_inline)) static inline struct thread *thread_enter(void) {
     struct thread *thread = this_thread;
@@ -103,8 +108,7 @@ __attribute__((always_inline)) static inline struct thread *thread_enter(void) {
     if (thread && thread->busy) thread_seen_at(thread, frame);
     if (!thread || thread->busy || host_is_closed() || (thread->lent && !thread_take_back(thread)))
         return NULL;
-    thread->busy = frame;
-    atomic_signal_fence(memory_order_seq_cst);
+    thread_occupy(thread, frame);
     return thread;
 }
 

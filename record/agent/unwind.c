@@ -35,21 +35,36 @@ static const struct shm_chunk *chunk_of(shm_address address) {
                                                             : NULL;
 }
 
-/* Every kind of row opens with its start, and the first row of a table starts at 0. */
+/* Every kind of row opens with its start. */
+static bool starts_by(const char *rows, size_t row_size, uint32_t row, shm_address address) {
+    return *(const uint16_t *)(rows + row * row_size) <= address % SHM_CHUNK_BYTES;
+}
+
+/* The first row of a table starts at 0. A search misses the cache at each step, so the last answer for the
+ * address is tried first. */
 static const void *find_row(uint32_t table_at, size_t row_size, shm_address address) {
+    enum { GUESS_BITS = 10 };
+    static _Atomic uint16_t guesses[1 << GUESS_BITS];
     if (!table_at || table_at > SHM_TABLE_BYTES - sizeof(struct shm_table)) return NULL;
     const struct shm_table *table = (const struct shm_table *)(shm->tables + table_at);
     uint32_t count = *(const volatile uint32_t *)&table->row_count;
     if (!count || table_at + sizeof *table + count * row_size > SHM_TABLE_BYTES) return NULL;
     const char *rows = (const char *)(table + 1);
-    uint32_t low = 0;
+
+    _Atomic uint16_t *guess = &guesses[scramble(address + table_at) >> (64 - GUESS_BITS)];
+    uint32_t low = LOAD(*guess);
+    if (low + 1 < count && starts_by(rows, row_size, low, address) &&
+        !starts_by(rows, row_size, low + 1, address))
+        return rows + low * row_size;
+    low = 0;
     for (uint32_t high = count; high - low > 1;) {
         uint32_t middle = (low + high) / 2;
-        if (*(const uint16_t *)(rows + middle * row_size) <= address % SHM_CHUNK_BYTES)
+        if (starts_by(rows, row_size, middle, address))
             low = middle;
         else
             high = middle;
     }
+    STORE(*guess, (uint16_t)low);
     return rows + low * row_size;
 }
 

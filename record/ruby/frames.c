@@ -7,13 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum {
-    BUCKET_BITS = 11,
-    BUCKET_SLOTS = 8,
-    SLOTS = BUCKET_SLOTS << BUCKET_BITS,
-    DEEPEST = 128,
-    IDLE_SECONDS = 3
-};
+enum { BUCKET_BITS = 11, BUCKETS = 1 << BUCKET_BITS, BUCKET_SLOTS = 8, DEEPEST = 128, IDLE_SECONDS = 3 };
 
 /* Exported, but not in the installed headers before 4.0. */
 #if !RUBY_IS_AT_LEAST(4, 0)
@@ -26,16 +20,26 @@ static struct known_frame {
     _Atomic VALUE handle;
     _Atomic uint32_t symbol;
     _Atomic bool awaits_name, is_root, was_seen;
-} known[SLOTS];
+} known[BUCKETS][BUCKET_SLOTS];
+
+/* By bucket. Every collection goes through the frames, and most programs have few. */
+static _Atomic bool is_used[BUCKETS];
+
+static void visit_frames(void (*visit)(struct known_frame *)) {
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        for (int slot = 0; is_used[bucket] && slot < BUCKET_SLOTS; slot++)
+            if (known[bucket][slot].handle) visit(&known[bucket][slot]);
+}
 
 static _Atomic bool any_await_name, is_full;
 static _Atomic int readers;
 
 static struct known_frame *find_or_add(VALUE handle) {
-    struct known_frame *bucket =
-        &known[(handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)) * BUCKET_SLOTS];
+    size_t number = handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS);
+    struct known_frame *bucket = known[number];
     for (int slot = 0; slot < BUCKET_SLOTS; slot++)
         if (bucket[slot].handle == handle) return &bucket[slot];
+    is_used[number] = true;
     for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
         if (!atomic_compare_exchange_strong(&bucket[slot].handle, &(VALUE){0}, handle)) continue;
         bucket[slot].symbol = host->new_symbol();
@@ -103,18 +107,19 @@ static void name(struct known_frame *frame) {
                       is_native || *path == '<' ? what_it_awaits(label) : CORK_AWAITS_UNKNOWN);
 }
 
+static void name_if_new(struct known_frame *frame) {
+    if (!frame->awaits_name) return;
+    frame->was_seen = true; /* naming may collect garbage */
+    name(frame);
+    frame->awaits_name = false;
+}
+
 void frames_name_new(void) {
     static atomic_bool has_said;
     if (is_full && !atomic_exchange(&has_said, true))
         host->note(
             "Ruby ran too many methods at once for Cork to name them all, so some frames are missing.");
-    if (!atomic_exchange(&any_await_name, false)) return;
-    for (struct known_frame *frame = known; frame < known + SLOTS; frame++) {
-        if (!frame->awaits_name) continue;
-        frame->was_seen = true; /* naming may collect garbage */
-        name(frame);
-        frame->awaits_name = false;
-    }
+    if (atomic_exchange(&any_await_name, false)) visit_frames(name_if_new);
 }
 
 /* A thread without the GVL may have begun to read its frames just before this collection, which may go on to
@@ -125,20 +130,25 @@ static bool await_readers(void) {
     return !readers;
 }
 
+static void keep(struct known_frame *frame) {
+    rb_gc_mark(frame->handle);
+}
+
+static void keep_if_seen(struct known_frame *frame) {
+    if (atomic_exchange(&frame->was_seen, false) || frame->awaits_name || frame->is_root) {
+        keep(frame);
+        return;
+    }
+    frame->symbol = 0;
+    frame->handle = 0;
+}
+
 static void mark_handles(void *unused) {
     (void)unused;
     static time_t swept_at;
     bool sweeps = rb_during_gc() && await_readers() && time(NULL) - swept_at >= IDLE_SECONDS;
     if (sweeps) swept_at = time(NULL);
-    for (struct known_frame *frame = known; frame < known + SLOTS; frame++) {
-        if (!frame->handle) continue;
-        if (sweeps && !atomic_exchange(&frame->was_seen, false) && !frame->awaits_name && !frame->is_root) {
-            frame->symbol = 0;
-            frame->handle = 0;
-        } else {
-            rb_gc_mark(frame->handle);
-        }
-    }
+    visit_frames(sweeps ? keep_if_seen : keep);
 }
 
 static void forget_readers(void) {

@@ -16,9 +16,17 @@ enum { BLOCKS_SHIFT = 48 };
 static _Atomic uint64_t sampled[1 << BUCKET_BITS][BUCKET_SLOTS];
 static _Atomic int64_t live_samples, live_blocks, most_blocks;
 
+/* Blocks that lie close have buckets that do, so a small heap touches few pages of the table. */
+static _Atomic uint64_t *bucket_of(const void *block) {
+    enum { NEAR_BITS = 16, SPAN_BYTES = 1024 };
+    uintptr_t address = (uintptr_t)block;
+    return sampled[((scramble(address >> NEAR_BITS) >> (64 - BUCKET_BITS)) + address / SPAN_BYTES) %
+                   (1 << BUCKET_BITS)];
+}
+
 /* Puts `to` in place of the first slot of the block's bucket that has the address `from`. */
 static bool exchange(const void *block, const void *from, uint64_t to) {
-    _Atomic uint64_t *bucket = sampled[scramble((uintptr_t)block) >> (64 - BUCKET_BITS)];
+    _Atomic uint64_t *bucket = bucket_of(block);
     for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
         uint64_t held = LOAD(bucket[slot]);
         if (held % (UINT64_C(1) << BLOCKS_SHIFT) != (uintptr_t)from ||
