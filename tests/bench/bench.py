@@ -25,7 +25,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="only these of: " + ", ".join(PARTS))
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--rounds", type=int, default=5, help="for each ratio")
+    parser.add_argument("--rounds", type=int, default=3, help="for each ratio")
     parser.add_argument("--seconds", type=int, default=20, help="of the long recordings")
     parser.add_argument("--cork-only", action="store_true")
     args = parser.parse_args()

@@ -2,23 +2,25 @@
 import csv
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
-from tools import HERE, Bench, Command
+from tools import HERE, ON_ONE_CORE, Bench, Command
 
 RIVALS = {
     "coz": ["coz", "run", "--fixed-speedup", "0", "---"],
     "perf": ["perf", "record", "-o", "perf.data", "-g", "-F", "1000", "--"]
 }
+PYTHON_LOAD = "for _ in range(250): {str(n): [n, n / 2] for n in range(20000)}"
 TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
 
 
 def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
     floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
+    pinned = [*ON_ONE_CORE, *command]
     ratio, least = bench.ratios(
-        [[bench.record, "-q", "--no-experiments", *command], ["env", f"LD_PRELOAD={floor}", *command]],
-        command, 3 * bench.rounds)
+        [[bench.record, "-q", "--no-experiments", *pinned], ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
     beside = [f"floor {least:.3f}"]
     beside += [
         f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
@@ -44,18 +46,27 @@ def overhead(bench: Bench) -> None:
     bench.row("5,000 threads of 100 µs, with experiments", ratio, "×", 1.3)
 
 
+def heap_row(bench: Bench, what: str, command: Command) -> None:
+    floor = bench.compile("heap-floor.so", "-shared", "-fPIC", "-fno-plt", "-DPASSES_MALLOC_ON",
+                          HERE / "floor.c")
+    pinned = [*ON_ONE_CORE, *command]
+    ratio, least = bench.ratios([[bench.record, "-q", "--no-experiments", "--heap", *pinned],
+                                 ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
+    beside = f"floor {least:.3f}"
+    if "heaptrack" in bench.rivals and command[0] != "env":
+        beside += f", heaptrack {bench.ratio(['heaptrack', '-o', 'heaptrack', *command], command, rounds=1):.2f}"
+    bench.row(what, ratio, "×", 1.10, beside)
+
+
 def scopes_and_heap(bench: Bench) -> None:
     load = bench.compile("load", HERE / "load.c")
     recorded = [bench.record, "-q", "--no-experiments"]
     for what, command, aim in (("a scope's enter and leave", [*recorded, load, "scopes", 10**7], 40),
                                ("  with no recorder", [load, "scopes", 10**9], 1)):
         bench.row(what, statistics.median(float(bench.run(*command)) for _ in range(bench.rounds)), "ns", aim)
-    churn = [load, "allocations", 40_000_000]
-    ratio = bench.ratio([*recorded, "--heap", *churn], churn)
-    beside = ""
-    if "heaptrack" in bench.rivals:
-        beside = f"heaptrack {bench.ratio(['heaptrack', '-o', 'heaptrack', *churn], churn, rounds=1):.2f}"
-    bench.row("--heap, on a loop of malloc, memset and free", ratio, "×", 1.10, beside)
+    heap_row(bench, "--heap, on a loop of malloc, memset and free", [load, "allocations", 40_000_000])
+    heap_row(bench, "--heap, on Python with malloc for every object",
+             ["env", "PYTHONMALLOC=malloc", sys.executable, "-c", PYTHON_LOAD])
 
 
 def ruby(bench: Bench) -> None:

@@ -1,5 +1,5 @@
 /* Preloaded in place of the agent, it does the least that any profiler of this kind must: takes a signal for
- * each millisecond of CPU time, passes locks on, and notes the time of each visit. */
+ * each millisecond of CPU time, passes locks or allocations on, and notes the time of each visit. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -21,6 +21,19 @@ int pthread_mutex_unlock(pthread_mutex_t *lock) {
     if (!real_unlock) real_unlock = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
     return real_unlock(lock);
 }
+
+#ifdef PASSES_MALLOC_ON
+void *library_malloc(size_t size) __asm__("__libc_malloc");
+void library_free(void *block) __asm__("__libc_free");
+
+void *malloc(size_t size) {
+    return library_malloc(size);
+}
+
+void free(void *block) {
+    library_free(block);
+}
+#endif
 
 void cork_mark_v1(int kind, const void *subject, uint64_t value);
 

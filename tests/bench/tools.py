@@ -1,5 +1,8 @@
 """Building, running and timing, for the benchmarks."""
 import json
+import os
+import select
+import signal
 import statistics
 import subprocess
 import time
@@ -9,6 +12,18 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 Command = Sequence[object]
+TURN_SECONDS = 0.04
+# A host may slow one core and not another.
+ON_ONE_CORE = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+
+
+def ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+    handle = os.pidfd_open(process.pid)
+    has_ended = bool(select.select([handle], [], [], seconds)[0])
+    os.close(handle)
+    if has_ended and process.wait():
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return has_ended
 
 
 class Bench:
@@ -45,16 +60,43 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
-    def ratios(self, commands: Sequence[Command], base: Command, rounds: int = 0) -> list[float]:
-        """Medians, over rounds that each time them all, taking turns to go first."""
-        every, rows = [base, *commands], []
-        for turn in range(rounds or self.rounds):
-            order = [(turn + step) % len(every) for step in range(len(every))]
-            rows.append({index: self.time(every[index]) for index in order})
-        return [statistics.median(row[index] / row[0] for row in rows) for index in range(1, len(every))]
+    def time_by_turns(self, commands: Sequence[Command]) -> list[float]:
+        """Each runs for a moment while the others are stopped, so that all meet the same noise."""
+        times, started = [0.0] * len(commands), dict[int, subprocess.Popen[bytes]]()
+        unfinished = list(range(len(commands)))
+        try:
+            while unfinished:
+                index = unfinished.pop(0)
+                start = time.perf_counter()
+                if index in started:
+                    os.killpg(started[index].pid, signal.SIGCONT)
+                else:
+                    started[index] = subprocess.Popen([str(word) for word in commands[index]],
+                                                      cwd=self.folder,
+                                                      stdout=subprocess.DEVNULL,
+                                                      start_new_session=True)
+                if not ends_within(started[index], TURN_SECONDS):
+                    os.killpg(started[index].pid, signal.SIGSTOP)
+                    unfinished.append(index)
+                times[index] += time.perf_counter() - start
+        finally:
+            for process in started.values():
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+        return times
+
+    def ratios(self, commands: Sequence[Command], base: Command) -> list[float]:
+        """Medians over rounds. The commands must not mind being stopped, so no experiments."""
+        rows = [self.time_by_turns([base, *commands]) for _ in range(self.rounds)]
+        return [statistics.median(row[index + 1] / row[0] for row in rows) for index in range(len(commands))]
 
     def ratio(self, command: Command, base: Command, rounds: int = 0) -> float:
-        return self.ratios([command], base, rounds)[0]
+        """The median over rounds of whole runs, which take turns to go first."""
+        ratios = []
+        for turn in range(rounds or self.rounds):
+            first, second = (self.time(each) for each in ((base, command) if turn % 2 else (command, base)))
+            ratios.append(second / first if turn % 2 else first / second)
+        return statistics.median(ratios)
 
     def peak_megabytes(self, *command: object) -> float:
         self.run("time", "-o", "peak", "-f", "%M", *command)
