@@ -49,6 +49,12 @@ static bool explain_samples(struct report *report) {
 static void explain_doubt(struct report *report) {
     enum { HOPELESS_FACTOR = 100 };
     const struct section *section = report->sections.items;
+    if (section->is_measured && !report->profile->origin.has_chosen_targets &&
+        outlook_flat_pct(section) > 0) {
+        NOTE(report, "No one line stands out: none can gain much over %.0f%%. Look at functions.",
+             ceil(outlook_flat_pct(section)));
+        return;
+    }
     double factor = outlook_factor(section), more_s = (factor - 1) * report->profile->elapsed / SECOND;
     bool has_verdict = section->findings.count && section->findings.items[0].verdict != VERDICT_UNSURE;
     if (!section->is_measured || !(factor > (has_verdict ? 1.25 : 1))) return;

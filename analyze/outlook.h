@@ -7,4 +7,8 @@
 /* As a multiple of the time recorded so far: 1 if it is settled, and NAN if there is nothing to go by. */
 double outlook_factor(const struct section *section);
 
+/* If no line is known to help, and each has too little time for its gain to stand out from the noise: the
+ * most that any could gain. Otherwise NAN. */
+double outlook_flat_pct(const struct section *section);
+
 #endif

@@ -6,16 +6,18 @@
 
 enum { CANDIDATE_GROUPS = 2 };
 
-/* A function that a line runs inside. Speeding the line up cannot gain more than speeding all of that up. */
+/* A function that a line or another function runs inside. Speeding that up cannot gain more than speeding all
+ * of it up. */
 struct membership {
     uint32_t group;
-    double time; /* of the line's, that was inside it */
+    double time; /* of the member's, that was inside it */
 };
 
 struct candidate {
     enum target_kind kind;
     double time; /* that it ran or waited for */
-    bool is_thread_body;
+    /* Of a function's time: as its thread's body, and in the function that it calls for the longest. */
+    double outermost_time, callee_time;
     struct membership groups[CANDIDATE_GROUPS];
     size_t chosen, curve_steps;
     bool last_began_sped_up;

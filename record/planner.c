@@ -10,8 +10,10 @@ enum {
     SHORTLIST = 12,        /* filling in more curves than this would say nothing about any of them */
     UNSHARED_CHOICES = 16, /* after these, every few go to filling in, even while the ranking is in doubt */
     SHARED_EVERY = 3,
+    FUNCTION_EXPERIMENTS = 24, /* before a small gain is taken for the answer */
 };
 #define FIRST_GUESS_AT_NOISE 6.0
+#define MOSTLY 0.8
 
 void planner_deinit(struct planner *planner) {
     vec_each (candidate, &planner->candidates) vec_deinit(&candidate->effects);
@@ -26,10 +28,20 @@ void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind
 
 void planner_saw_inside(struct planner *planner, uint32_t line, uint32_t function, bool is_thread_body,
                         int64_t time) {
-    vec_at(&planner->candidates, function)->is_thread_body |= is_thread_body;
-    struct membership *in = &vec_at(&planner->candidates, line)->groups[is_thread_body];
-    if (!in->group) in->group = function;
+    vec_at(&planner->candidates, function)->outermost_time += is_thread_body ? (double)time : 0;
+    struct candidate *member = vec_at(&planner->candidates, line);
+    struct membership *in = &member->groups[is_thread_body];
+    /* The first that was seen may be a rare caller, or the end of a stack that was cut short. */
+    if (in->group != function && in->time <= (member->time - (double)time) / 8)
+        *in = (struct membership){function, 0};
     if (in->group == function) in->time += (double)time;
+}
+
+void planner_saw_call(struct planner *planner, uint32_t callee, uint32_t caller, int64_t time) {
+    planner_saw_inside(planner, callee, caller, false, time);
+    struct membership in = planner->candidates.items[callee].groups[0];
+    struct candidate *group = &planner->candidates.items[in.group];
+    group->callee_time = fmax(group->callee_time, in.time);
 }
 
 void planner_forget(struct planner *planner, uint32_t target) {
@@ -89,16 +101,19 @@ static struct standing standing_of(const struct planner *planner, int64_t elapse
     standing.yardstick = (struct yardstick){(double)MAX(elapsed, 1), squares / freedom,
                                             planner->is_for_latency ? QUEUE_AMPLIFICATION : 1};
 
+    double least_gain = ranking_least_gain_pct(standing.yardstick.noise);
     vec_each (candidate, &planner->candidates) {
         if (!runs(&standing, candidate)) continue;
         standing.total_time += candidate->time;
         struct interval gain = candidate_gain_pct(candidate, standing.yardstick);
-        if (gain.low <= standing.lead.low) continue;
+        if (gain.low <= standing.lead.low ||
+            gain_bound_pct(candidate->time, standing.yardstick) <= least_gain)
+            continue;
         standing.leader = id_of(planner, candidate);
         standing.lead = gain;
     }
     double best_hope = standing.bar =
-        standing.leader ? standing.lead.low + ranking_tie_pct(standing.lead.value) : LEAST_GAIN_PCT;
+        standing.leader ? standing.lead.low + ranking_tie_pct(standing.lead.value, least_gain) : least_gain;
     vec_each (candidate, &planner->candidates) {
         double hope = runs(&standing, candidate) ? hope_of(&standing, candidate) : 0;
         if (hope <= best_hope || id_of(planner, candidate) == standing.leader) continue;
@@ -169,14 +184,15 @@ static uint32_t next_for_ranking(struct planner *planner, const struct standing 
 }
 
 /* What more experiments on a target are worth to the report. A hot one is worth trying until it can be called
- * worthless, and a thread's whole body says little. */
+ * worthless, and a thread's whole body says little, as does a function that does little but call another. */
 static double interest_in(const struct standing *standing, const struct candidate *candidate) {
     double by_time = gain_bound_pct(candidate->time, standing->yardstick);
     struct interval gain = candidate_gain_pct(candidate, standing->yardstick);
     bool is_unsure = candidate->gains.count < VERDICT_EXPERIMENTS + 1 ||
                      (gain.low <= 0 && gain.high - gain.low > by_time / 5);
     double interest = fmax(hope_of(standing, candidate), by_time / (is_unsure ? 3 : 20));
-    return candidate->is_thread_body && standing->kind == TARGET_LINE ? interest / 50 : interest;
+    bool says_little = fmax(candidate->outermost_time, candidate->callee_time) > MOSTLY * candidate->time;
+    return says_little && standing->kind == TARGET_LINE ? interest / 50 : interest;
 }
 
 struct contender {
@@ -201,16 +217,18 @@ static struct contender most_owed_of_kind(const struct standing *standing, enum 
                                         planner->try_all ? 1 : interest_in(standing, candidate)});
     vec_sort(&contenders, by_interest);
     if (!planner->try_all)
-        contenders.count = MIN(contenders.count, kind == TARGET_LINE ? SHORTLIST : SHORTLIST / 2);
+        contenders.count = MIN(contenders.count, kind <= TARGET_FUNCTION ? SHORTLIST : SHORTLIST / 2);
 
     struct contender best = {0, contenders.count ? contenders.items[0].interest : 0};
     double best_claim = 0;
     vec_each (contender, &contenders) {
         /* Until a target has enough experiments for a verdict, those that it has are wasted. */
         size_t chosen = planner->candidates.items[contender->target].chosen;
-        double claim = contender->interest / (double)(chosen < VERDICT_EXPERIMENTS && !planner->try_all
-                                                          ? VERDICT_EXPERIMENTS - chosen
-                                                          : chosen + 1);
+        /* Functions nest, so the outer ones would otherwise take nearly all. */
+        double claim =
+            (kind == TARGET_FUNCTION ? sqrt(contender->interest) : contender->interest) /
+            (double)(chosen < VERDICT_EXPERIMENTS && !planner->try_all ? VERDICT_EXPERIMENTS - chosen
+                                                                       : chosen + 1);
         if (claim <= best_claim) continue;
         best.target = contender->target;
         best_claim = claim;
@@ -270,6 +288,13 @@ static enum verdict verdict_on(const struct candidate *candidate, int64_t elapse
     return verdict;
 }
 
+static bool functions_are_owed(const struct standing *standing) {
+    return standing->kind == TARGET_LINE && standing->lead.value < SMALL_GAIN_PCT &&
+           standing->planner->chosen[TARGET_FUNCTION] < FUNCTION_EXPERIMENTS &&
+           most_owed_of_kind(standing, TARGET_FUNCTION).interest >
+               fmax(2 * standing->lead.value, SMALL_GAIN_PCT);
+}
+
 bool planner_is_confident(const struct planner *planner, int64_t elapsed) {
     struct standing standing = standing_of(planner, elapsed);
     if (standing.kind == TARGET_KINDS || planner->learnt < FEW_EXPERIMENTS) return false;
@@ -280,6 +305,7 @@ bool planner_is_confident(const struct planner *planner, int64_t elapsed) {
     }
     if (standing.rival) return false;
     if (unjudged_hottest(&standing)) return false;
+    if (functions_are_owed(&standing)) return false;
     if (!standing.leader) return planner->learnt > UNSHARED_CHOICES;
     return is_confirmed(planner, &standing) &&
            verdict_on(&planner->candidates.items[standing.leader], elapsed) != VERDICT_UNSURE;

@@ -38,6 +38,9 @@ void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind
 void planner_saw_inside(struct planner *planner, uint32_t line, uint32_t function, bool is_thread_body,
                         int64_t time);
 
+/* Of one function's time, this much was in a call from another. */
+void planner_saw_call(struct planner *planner, uint32_t callee, uint32_t caller, int64_t time);
+
 void planner_learn(struct planner *planner, uint32_t target, struct effect effect);
 
 /* For when its experiments turn out to have misled. */

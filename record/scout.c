@@ -43,15 +43,16 @@ static uint32_t offer_stack(struct scout *scout, int64_t stack, int64_t time) {
     bool is_line = owner && scout->targets.all.items[owner].kind == TARGET_LINE && is_wanted(scout, owner);
     if (is_line) offer(scout, owner, time);
 
-    bool is_innermost = true;
+    uint32_t callee = 0;
     targets_find_functions(&scout->targets, (uint32_t)stack);
     vec_each (function, &scout->targets.on_stack) {
         if (!is_wanted(scout, function->target)) continue;
         offer(scout, function->target, time);
-        if (is_line && is_innermost) planner_saw_inside(scout->planner, owner, function->target, false, time);
+        if (callee) planner_saw_call(scout->planner, callee, function->target, time);
+        if (is_line && !callee) planner_saw_inside(scout->planner, owner, function->target, false, time);
         if (is_line && function->is_outermost)
             planner_saw_inside(scout->planner, owner, function->target, true, time);
-        is_innermost = false;
+        callee = function->target;
     }
     return owner;
 }

@@ -9,14 +9,23 @@ enum { FEW_EXPERIMENTS = 10 }; /* a recording with fewer settles nothing */
 /* Gains at a 50% speedup. A smaller one is not worth looking for. */
 #define LEAST_GAIN_PCT 1.5
 
+/* Nor is one that some seconds of experiments could not tell from nothing, if each has this variance. */
+static inline double ranking_least_gain_pct(double noise) {
+    enum { AFFORDABLE_EXPERIMENTS = 25 };
+    return LEAST_GAIN_PCT + 2 * sqrt(noise / AFFORDABLE_EXPERIMENTS);
+}
+
+/* Where no line gains this much, as in most tuned programs, the functions are the answer. */
+#define SMALL_GAIN_PCT 10
+
 /* A queue turns a little less work into much less waiting, so a share of time bounds a latency gain only
  * loosely. */
 #define QUEUE_AMPLIFICATION 4
 
 /* A rival that may be better than the leader by no more than this is as good as tied with it, and no amount
  * of recording need tell them apart. */
-static inline double ranking_tie_pct(double leading_gain_pct) {
-    return fmax(2, leading_gain_pct / 4);
+static inline double ranking_tie_pct(double leading_gain_pct, double least_gain_pct) {
+    return fmax(fmax(2, least_gain_pct), leading_gain_pct / 4);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "analyze/render/advice.h"
 
+#include "analyze/estimate/ranking.h"
 #include "analyze/render/wording.h"
 #include "formats/base/text.h"
 
@@ -55,6 +56,12 @@ static const struct finding *false_hotspot(const struct section *section, size_t
     return hottest;
 }
 
+/* A shell or a make waits for its children all the time, in code that has no lines. */
+static bool is_telling_wait(const struct section *section, const struct finding *wait) {
+    const struct profile_target *waiter = wait->waiting_lines[0].target;
+    return wait->time_pct >= HOT_PCT && (!waiter || waiter->kind <= section->findings.items[0].target->kind);
+}
+
 /* Returns how many it printed. Blocked time is the same for every point, so one section shows it. */
 static size_t print_other_kinds(struct page *page, const struct section *section, size_t first, size_t limit,
                                 bool with_blocked_time) {
@@ -63,7 +70,7 @@ static size_t print_other_kinds(struct page *page, const struct section *section
         const struct finding *finding = &section->findings.items[i];
         enum target_kind kind = finding->target->kind;
         bool is_blocked_time = finding->target->is_ended_by_thread && with_blocked_time &&
-                               (page->style.limit || finding->time_pct >= HOT_PCT);
+                               (page->style.limit || is_telling_wait(section, finding));
         bool is_news = page->style.limit ? finding->curve.experiments > 0 : finding->verdict == VERDICT_HELPS;
         if (is_blocked_time
                 ? blocked == limit
@@ -94,8 +101,11 @@ static void print_section(struct page *page, const struct section *section, size
     }
     const struct finding *hotspot = page->style.limit ? NULL : false_hotspot(section, shown);
     if (hotspot) print_finding(page, section, hotspot);
-    shown += (hotspot != NULL) +
-             print_other_kinds(page, section, shown, page->style.limit ? limit : MIN(limit, 2), is_first);
+    const struct finding *first = section->findings.items;
+    bool lines_say_little =
+        first->verdict != VERDICT_HELPS || first->curve.headline_gain_pct.value < SMALL_GAIN_PCT;
+    size_t others = page->style.limit ? limit : lines_say_little ? limit + 2 : MIN(limit, 2);
+    shown += (hotspot != NULL) + print_other_kinds(page, section, shown, others, is_first);
     if (shown < section->findings.count)
         page_row(page, DIM, INDENT, must_copy("--limit N shows more targets, and --csv DIR has them all"));
 }

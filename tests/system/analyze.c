@@ -157,6 +157,17 @@ TEST(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs) {
     assert_lacks(sh_ok("cork-analyze t.zst"), "not settled");
 }
 
+TEST(a_flat_profile_is_called_so_and_not_unsettled) {
+    static const struct synthetic_line flat[] = {{"a();", 2, 0.02, 0}, {"b();", 2, 0.02, 0}};
+    struct synthetic trace = {.lines = flat, .line_count = COUNT_OF(flat)};
+    synthetic_begin(&trace, "t.zst");
+    synthetic_full_set(&trace);
+    synthetic_end(&trace);
+    const char *report = sh_ok("cork-analyze t.zst");
+    assert_has(report, "No one line stands out");
+    assert_lacks(report, "not settled");
+}
+
 TEST(long_work_shows_a_progress_bar_on_a_terminal_only) {
     synthetic_usual((struct synthetic){0});
     sh_ok("echo '(sleep 2; cat t.zst) | cork-analyze -' > slow");

@@ -162,3 +162,38 @@ TEST(lines_get_most_of_the_experiments_and_other_kinds_some) {
     ck_assert_uint_ge(chosen(3), 35);
     ck_assert(chosen(2) >= 5 && chosen(1) >= 5);
 }
+
+TEST_EACH(lines_too_small_for_the_noise_are_not_chased, 5) {
+    start(_i, 15);
+    give_time(0, 8, 0.06);
+    run_until_confident(300);
+    ck_assert_int_lt(program.experiments, 60);
+}
+
+TEST(where_no_line_gains_much_functions_are_tried_but_not_those_that_only_call_another) {
+    enum { OUTER = LINES + THREADS + 1, WRAPPER, WORKER, OTHER };
+    start(1, 1);
+    struct planner *planner = &program.planner;
+    for (uint32_t line = 1; line <= 100; line++) planner_saw(planner, line, TARGET_LINE, SECOND);
+    static const struct {
+        uint32_t function, caller;
+        int pct;
+    } calls[] = {{OUTER, 0, 100}, {WRAPPER, OUTER, 60}, {WORKER, WRAPPER, 58}, {OTHER, OUTER, 30}};
+    double shares[OTHER + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        shares[calls[i].function] = calls[i].pct / 100.0;
+        planner_saw(planner, calls[i].function, TARGET_FUNCTION, calls[i].pct * SECOND);
+        if (i) planner_saw_call(planner, calls[i].function, calls[i].caller, calls[i].pct * SECOND);
+    }
+    planner_saw_inside(planner, 1, WORKER, true, MILLISECOND); /* from a stack that was cut short */
+    for (int i = 0; i < 100 && !planner_is_confident(planner, 100 * SECOND); i++) {
+        struct choice choice;
+        ck_assert(planner_choose(planner, 100 * SECOND, &choice));
+        planner_learn(planner, choice.target,
+                      (struct effect){choice.speedup_pct, 100,
+                                      100 - shares[choice.target] * choice.speedup_pct + noise()});
+    }
+    ck_assert(planner_is_confident(planner, 100 * SECOND));
+    ck_assert(chosen(WORKER) >= VERDICT_EXPERIMENTS && chosen(OTHER) >= VERDICT_EXPERIMENTS);
+    ck_assert_uint_lt(chosen(WRAPPER), chosen(OTHER) / 2);
+}
