@@ -14,7 +14,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 # Bound at load time, since binding a symbol takes more stack than some guests have.
 PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread -Wl,-z,now
 
-.PHONY: test test-programs sanitize sanitize-build soak fuzz accuracy bench lint
+.PHONY: test test-programs sanitize sanitize-build soak fuzz accuracy studies bench lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -79,6 +79,10 @@ fuzz: | $(AFTER_DEPS)
 # Benchmarks, for a quiet machine. ARGS goes to the script; see its --help.
 accuracy: all
 	$(PYTHON) -B tests/accuracy/measure.py --build $(BUILD) $(ARGS)
+
+studies: all
+	$(call install_packages,dpkg-dev tcl)
+	PYTHONPATH=tests/bench $(PYTHON) -u -B tests/studies/study.py --build $(BUILD) $(ARGS)
 
 bench: all
 	$(PYTHON) -B tests/bench/bench.py --build $(BUILD) $(ARGS)

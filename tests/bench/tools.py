@@ -40,6 +40,7 @@ class Bench:
                               cwd=self.folder,
                               capture_output=True,
                               text=True,
+                              errors="replace",
                               timeout=600 + 2 * self.seconds,
                               check=True).stdout
 

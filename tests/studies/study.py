@@ -1,0 +1,175 @@
+"""Hold Cork's predictions against software that others wrote. docs/case-studies.md has the method."""
+import argparse
+import csv
+import math
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from subjects import SUBJECTS, SlowLine, Subject
+from tools import Bench, Command
+
+HERE = Path(__file__).resolve().parent
+SETTLING_SECONDS, RIGHT_WITHIN = 60, 3
+Row = dict[str, str]
+
+
+class Study:
+    """One build of one subject."""
+
+    def __init__(self, bench: Bench, subject: Subject, source: Path):
+        self.bench, self.subject, self.source = bench, subject, source
+        self.lengths = dict[str, object]()
+
+    def shell(self, line: str, **variables: object) -> Command:
+        settings = [f"{name}={value}" for name, value in {"HERE": HERE, **variables}.items()]
+        return ["env", "-C", self.source, "MAKEFLAGS=", *settings, "bash", "-c", line]
+
+    def command(self, copy: int = 1, **variables: object) -> Command:
+        return self.shell(self.subject.run, COPY=copy, **{**self.lengths, **variables})
+
+    def build(self) -> None:
+        self.bench.run(*self.shell(self.subject.build))
+
+    def table(self, name: str) -> list[Row]:
+        with open(self.bench.folder / "tables" / name, newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    def record(self, options: Command, seconds: float, **variables: object) -> str:
+        """Whole runs, for about that long at most. Returns the report, and leaves its tables."""
+        runs = max(int(seconds / self.bench.time(self.command(**variables))), 1)
+        self.bench.run(self.bench.record, "-q", "--repeat", runs, *options, *self.command(**variables))
+        return self.bench.run(self.bench.analyze, "trace.zst", "--csv", "tables")
+
+    def row_of(self, target: str) -> Row:
+        return next((row for row in self.table("targets.csv") if row["target"].endswith(target)), {})
+
+    def real_gains(self, *changes: dict[str, object]) -> list[float]:
+        commands = [self.command(copy + 2, **change) for copy, change in enumerate(changes)]
+        return [100 * (1 - ratio) for ratio in self.bench.ratios(commands, self.command())]
+
+    def add_slow_line(self, variable: str, slow: SlowLine) -> str:
+        """Puts it first in its function. Returns its name as a target."""
+        path = self.source / slow.file
+        lines = path.read_text().splitlines(keepends=True)
+        start = max(number for number, line in enumerate(lines) if line.startswith(slow.function))
+        body = 1 + next(number for number in range(start, len(lines)) if lines[number].endswith("{\n"))
+        lines[body:body] = [f'#include "{HERE}/slow.h"\n', f'{slow.macro}("{variable}");\n']
+        path.write_text("".join(lines))
+        self.lengths[variable] = slow.length
+        return f"{slow.file}:{body + 2}"
+
+
+def unpack(bench: Bench, package: str, source: Path) -> None:
+    """From the machine's own apt sources, which need no deb-src lines."""
+    apt = bench.folder / "apt"
+    (apt / "lists" / "partial").mkdir(parents=True, exist_ok=True)
+    for file in Path("/etc/apt").rglob("*"):
+        if file.suffix in (".list", ".sources"):
+            text = file.read_text().replace("Types: deb\n", "Types: deb-src\n").replace("deb ", "deb-src ")
+            (apt / file.name).write_text(text)
+    get = [
+        "apt-get", "-o", "Dir::Etc::SourceList=/dev/null", "-o", f"Dir::Etc::SourceParts={apt}", "-o",
+        f"Dir::State::Lists={apt}/lists", "-o", f"Dir::Cache={apt}"
+    ]
+    bench.run(*get, "update")
+    bench.run(*get, "source", "--download-only", package)
+    shutil.rmtree(source, ignore_errors=True)
+    bench.run("dpkg-source", "-x", max(bench.folder.glob(f"{package}_*.dsc")), source)
+
+
+def prepare(bench: Bench, name: str) -> Study:
+    study = Study(bench, SUBJECTS[name], bench.folder / name)
+    originals = bench.folder / f"{name}.originals"
+    files = [study.subject.on_path.file, study.subject.off_path.file]
+    if not originals.exists():
+        unpack(bench, study.subject.package, study.source)
+        bench.run(*study.shell(study.subject.configure))
+        bench.run("tar", "-C", study.source, "-cf", originals, *files)
+    bench.run("tar", "-C", study.source, "--touch", "-xf", originals)
+    study.build()
+    return study
+
+
+def interval(row: Row) -> str:
+    return f"{row['gain_pct']} ({row['gain_low_pct']} to {row['gain_high_pct']})"
+
+
+def look(study: Study) -> None:
+    print(study.record(["--until-confident"], SETTLING_SECONDS))
+
+
+def odds_of(study: Study, target: str) -> float:
+    """Its time, against the rest of the CPU time. The machine's speed cancels out of that."""
+    share = float(study.row_of(target).get("time_pct", 0))
+    return share / (float(study.table("points.csv")[0]["rate_per_s"]) / 10 - share)
+
+
+def improve(study: Study) -> None:
+    target = study.subject.improved_target
+    study.record(["--target", target], 0, IMPROVED=1)
+    after = odds_of(study, target)
+    study.record(["--target", target], 0)
+    speedup = min(max(round(100 * (1 - after / odds_of(study, target))), 1), 100)
+    study.record(["--target", target, "--speedups", speedup], study.bench.seconds)
+    [real] = study.real_gains({"IMPROVED": 1})
+    print(
+        f"improved: {target} is {speedup}% faster; predicted {interval(study.row_of(target))}, real {real:.1f}"
+    )
+
+
+def remove_slow_lines(study: Study) -> None:
+    targets = {
+        "ON_PATH": study.add_slow_line("ON_PATH", study.subject.on_path),
+        "OFF_PATH": study.add_slow_line("OFF_PATH", study.subject.off_path)
+    }
+    study.build()
+    study.record(["--until-confident"], SETTLING_SECONDS)
+    for name, target in targets.items():
+        row = study.row_of(target)
+        print(f"{name}: {target}, {row['time_pct']}% of the time, ranks {row['rank']}: {row['verdict']}")
+
+    study.record(["--speedups=100", *[f"--target={target}" for target in targets.values()]],
+                 2 * study.bench.seconds)
+    for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
+        row = study.row_of(target)
+        error = abs(float(row["gain_pct"] or math.inf) - real)
+        study.bench.row(f"{name} removed: error", error, "points", RIGHT_WITHIN,
+                        f"predicted {interval(row)}, real {real:.1f}")
+
+
+STEPS = {"look": look, "improve": improve, "slow": remove_slow_lines}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("subjects", nargs="*", help="only these of: " + ", ".join(SUBJECTS))
+    parser.add_argument("--step", action="append", choices=STEPS)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--folder",
+                        type=Path,
+                        default=Path(tempfile.gettempdir(), f"cork-studies-{os.getuid()}"),
+                        help="for their sources, which are kept for the next time")
+    parser.add_argument("--rounds", type=int, default=3, help="for each real gain")
+    parser.add_argument("--seconds", type=int, default=15, help="for each prediction")
+    args = parser.parse_args()
+    if set(args.subjects) - set(SUBJECTS):
+        parser.error("the subjects are " + ", ".join(SUBJECTS))
+    bench = Bench(args.build.resolve(), args.rounds, args.seconds, [])
+    bench.folder = args.folder.resolve()
+    bench.folder.mkdir(mode=0o700, exist_ok=True)
+    if bench.folder.stat().st_uid != os.getuid():
+        parser.error(f"{bench.folder} is another user's; give --folder")
+    for name in args.subjects or SUBJECTS:
+        print(f"==== {name}", flush=True)
+        study = prepare(bench, name)
+        for step in STEPS:
+            if step in (args.step or STEPS):
+                STEPS[step](study)
+    return bool(bench.misses)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
