@@ -163,6 +163,10 @@ void definitions_add(struct definitions *definitions, const struct trace_record 
     case TRACE_SOURCE: add_source(definitions, &record->source); break;
     case TRACE_THREAD:
         if (record->thread.ignored) define(definitions, type, record->thread.id, true);
+        if (record->thread.tid == record->thread.pid && record->thread.id > profile->newest_process) {
+            profile->processes++;
+            profile->newest_process = record->thread.id;
+        }
         scope_tree_name_thread(&profile->scopes,
                                (struct scope_thread){record->thread.tid, record->thread.time,
                                                      profile_text(profile, record->thread.name)});

@@ -72,6 +72,9 @@ static void explain_experiments(struct report *report) {
     if (profile->origin.command && !profile->origin.has_experiments)
         NOTE(report, "This was recorded with --no-experiments, so it shows where time goes but no gains. "
                      "Record without that option to get them.");
+    else if (report->experiments < FEW_EXPERIMENTS && profile->origin.has_whole_runs)
+        NOTE(report, "Each experiment took two whole runs, and each target needs three or more. Name few "
+                     "with --target, and raise --repeat for narrower intervals.");
     else if (report->experiments < FEW_EXPERIMENTS && profile_is_clipped(profile))
         NOTE(report, "Too few experiments lie wholly between --from and --to. Take a longer part.");
     else if (report->experiments < FEW_EXPERIMENTS &&
@@ -169,6 +172,14 @@ static char *suggested_progress(const struct profile *profile) {
 }
 
 static void explain_no_progress(struct report *report) {
+    enum { MANY_JOBS = 10 };
+    if (report->profile->origin.has_whole_runs) return;
+    if (report->profile->processes >= MANY_JOBS * (int64_t)report->profile->runs) {
+        NOTE(report, "No progress visits, so CPU work stands for progress. Where jobs run side by side, only "
+                     "those that end last count, which this cannot see: check a gain with --target, --repeat "
+                     "and --whole-runs.");
+        return;
+    }
     const char *why = why_work_misleads(report->profile);
     AUTO_FREE char *suggested = suggested_progress(report->profile);
     AUTO_FREE char *risk = why ? must_format("The program %s, so that may be far off.", why)
@@ -197,7 +208,7 @@ static void explain_section(struct report *report, const struct section *section
      */
     double many =
         fmax(section->point == CPU_WORK_POINT ? profile->elapsed / SECOND * 50 : section->visits / 10, 10);
-    if (section->point == CPU_WORK_POINT && why_work_misleads(profile))
+    if (section->point == CPU_WORK_POINT && !profile->origin.has_whole_runs && why_work_misleads(profile))
         doubt(section, "CPU work may not track progress here; add a progress point");
     if (profile->deadline_waits > many)
         doubt(section, "it paces itself by the real clock, which bends the gain");

@@ -58,6 +58,7 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
     origin->samples_waits = !strcmp(settings->clock, "wall");
     if (settings->interval >= MICROSECOND) origin->interval = MIN(settings->interval, SECOND);
     origin->max_slowdown_pct = settings->max_slowdown_pct;
+    origin->has_whole_runs = settings->whole_runs;
     origin->has_chosen_targets = settings->targets.count > 0;
 }
 

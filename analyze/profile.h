@@ -92,7 +92,7 @@ struct profile_origin {
     bool has_arguments;
     int64_t cpus, warmup, max_slowdown_pct, interval;
     int64_t unix_time; /* when the recording began; 0 if unknown */
-    bool samples_waits, has_experiments, has_chosen_targets, tries_kind[TARGET_KINDS];
+    bool samples_waits, has_experiments, has_whole_runs, has_chosen_targets, tries_kind[TARGET_KINDS];
 };
 
 /* Starts zeroed, apart from what it is asked to keep. */
@@ -143,8 +143,9 @@ struct profile {
         double time, undisturbed_elapsed;
     } this_run;
     double samples, samples_with_line, samples_with_target, lost[LOST_KINDS];
-    bool saw_runtime; /* some frames were of an interpreted language */
-    bool saw_lines;   /* some module had debug information */
+    int64_t processes, newest_process; /* the second is its thread's id */
+    bool saw_runtime;                  /* some frames were of an interpreted language */
+    bool saw_lines;                    /* some module had debug information */
 };
 
 void profile_deinit(struct profile *profile);

@@ -11,6 +11,7 @@
 /* With sampling's own cost, this keeps a run with no options within 1.3 times its length. */
 #define USUAL_SLOWDOWN_PCT 22
 #define COUPLING_MEMORY SECOND
+#define LONGEST_RUN (1000000 * SECOND)
 /* Slices are stretched this far at once, and further only as the recording grows long enough to afford it. */
 #define AFFORDABLE_SETTLE (500 * MILLISECOND)
 
@@ -114,6 +115,19 @@ static int64_t time_left(const struct experimenter *experimenter, int64_t now) {
     return undelayed < experimenter->last_run_length ? experimenter->last_run_length - undelayed : INT64_MAX;
 }
 
+static void size_slices(struct experimenter *experimenter, int stretch, int64_t now) {
+    struct running_experiment *running = &experimenter->running;
+    if (experimenter->options->whole_runs) {
+        running->lengths = (struct slice_lengths){.measure = LONGEST_RUN};
+        running->slices = 2;
+        return;
+    }
+    running->lengths =
+        slice_lengths_stretched(pace_slice_lengths(&experimenter->pace, running->lead, now), stretch);
+    running->slices =
+        slice_lengths_fit(&running->lengths, stretch ? INT64_MAX : time_left(experimenter, now));
+}
+
 static void begin_experiment(struct experimenter *experimenter, int64_t now) {
     /* What CPU work said before the first visit is about something else. */
     if (!experimenter->has_had_lead && pace_lead(&experimenter->pace, now)) {
@@ -128,10 +142,7 @@ static void begin_experiment(struct experimenter *experimenter, int64_t now) {
                                            .choice = choice,
                                            .lead = pace_lead(&experimenter->pace, now)};
     int stretch = vec_at(&experimenter->balances, choice.target)->stretch;
-    running->lengths =
-        slice_lengths_stretched(pace_slice_lengths(&experimenter->pace, running->lead, now), stretch);
-    running->slices =
-        slice_lengths_fit(&running->lengths, stretch ? INT64_MAX : time_left(experimenter, now));
+    size_slices(experimenter, stretch, now);
 
     const struct targets *targets = &experimenter->scout.targets;
     struct target target = targets->all.items[choice.target];
@@ -181,6 +192,7 @@ static enum experiment_outcome learn(struct experimenter *experimenter, int64_t 
 
     /* A faster line does more work in its turn, so the work for each visit changes in a steady state too. */
     if (pace_has_turns(&experimenter->pace, now)) return OUTCOME_COMPLETE;
+    if (experimenter->options->whole_runs) return OUTCOME_COMPLETE; /* every queue has drained */
     struct balance *balance = &experimenter->balances.items[target];
     if (!comparison_effect(&running->on_coupled_work, running->choice.speedup_pct, &on_work) ||
         !balance_is_off(balance, on_lead, on_work))
@@ -261,6 +273,16 @@ static bool is_in_budget(const struct experimenter *experimenter, int64_t now) {
            budget_pct * (experimenter->elapsed - experimenter->delayed + 2 * (next.settle + next.measure));
 }
 
+static void begin_if_due(struct experimenter *experimenter, int64_t now) {
+    if (!experimenter->running.id && now >= experimenter->not_before && is_in_budget(experimenter, now))
+        begin_experiment(experimenter, now);
+}
+
+void experimenter_between_repeats(struct experimenter *experimenter, bool has_another, int64_t now) {
+    if (experimenter->running.id) end_slice(experimenter, now);
+    if (has_another && !experimenter->is_confident) begin_if_due(experimenter, now);
+}
+
 int64_t experimenter_step(struct experimenter *experimenter, int64_t now) {
     struct running_experiment *running = &experimenter->running;
     const struct running_slice *slice = &running->slice;
@@ -269,13 +291,12 @@ int64_t experimenter_step(struct experimenter *experimenter, int64_t now) {
     if (experimenter->is_in_run) experimenter->elapsed += now - experimenter->last_step;
     experimenter->last_step = now;
 
-    if (running->id) {
-        mark_new_locations(experimenter);
-        bool closed = slice->throughput.edges.closing.count || slice->latency.edges.closing.count;
-        if (closed || now >= slice->window.to + running->lengths.tail) end_slice(experimenter, now);
-    }
-    if (!running->id && now >= experimenter->not_before && is_in_budget(experimenter, now))
-        begin_experiment(experimenter, now);
+    if (running->id) mark_new_locations(experimenter);
+    if (experimenter->options->whole_runs) return INT64_MAX;
+    bool closed = slice->throughput.edges.closing.count || slice->latency.edges.closing.count;
+    if (running->id && (closed || now >= slice->window.to + running->lengths.tail))
+        end_slice(experimenter, now);
+    begin_if_due(experimenter, now);
     if (running->id) return MAX(now, slice->window.to) + MILLISECOND / 2 + running->lengths.tail / 50;
     return experimenter->not_before > now ? experimenter->not_before : INT64_MAX;
 }

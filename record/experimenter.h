@@ -61,6 +61,9 @@ void experimenter_spoil(struct experimenter *experimenter);
 
 void experimenter_begin_run(struct experimenter *experimenter, int64_t now);
 
+/* Under --whole-runs, call as each repeat ends well. They are the slices, all within one run. */
+void experimenter_between_repeats(struct experimenter *experimenter, bool has_another, int64_t now);
+
 /* Ends any experiment, and starts no more until the next run. */
 void experimenter_end_run(struct experimenter *experimenter, int64_t now);
 

@@ -36,7 +36,7 @@ static void write_settings(struct journal *journal) {
             .until_confident = options->until_confident, .progress = texts_of(&options->progress),
             .threads = texts_of(&options->threads), .clock = options->wall_clock ? "wall" : "cpu",
             .counter_hz = journal->clock->ns_per_tick ? (SECOND << 32) / journal->clock->ns_per_tick : 0,
-            .heap_interval = options->heap_interval);
+            .heap_interval = options->heap_interval, .whole_runs = options->whole_runs);
     free(speedups);
 }
 

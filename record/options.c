@@ -32,6 +32,7 @@ enum {
     SAMPLER,
     NO_EXPERIMENTS,
     REPEAT,
+    WHOLE_RUNS,
     DURATION,
     WARMUP,
     LABEL,
@@ -64,6 +65,7 @@ static const struct option_spec specs[] = {
     [SAMPLER] = {"sampler", 0, "KIND", "auto, perf or timer (auto)"},
     [NO_EXPERIMENTS] = {"no-experiments", 0, NULL, "record without delaying anything"},
     [REPEAT] = {"repeat", 0, "N", "run the command N times, or until it fails"},
+    [WHOLE_RUNS] = {"whole-runs", 0, NULL, "compare whole repeats, for jobs that run side by side"},
     [DURATION] = {"duration", 0, "S", "end each run after S seconds"},
     [WARMUP] = {"warmup", 0, "S", "no experiments in a run's first S seconds"},
     [LABEL] = {"label", 0, "KEY=VALUE", "keep this in the trace and its reports; repeatable"},
@@ -152,6 +154,7 @@ static bool accept(void *context, size_t index, const char *value, struct error 
         vec_push(&options->labels, value);
         return (*value != '=' && strchr(value, '=')) || fail(error, "KEY=VALUE, such as commit=3f2a1c");
     case SEED: return parse_integer(value, 0, INT64_MAX, &options->seed, error);
+    case WHOLE_RUNS: options->whole_runs = true; return true;
     case QUIET: options->quiet = true; return true;
     case HELP: options->help = true; return true;
     default: options->version = true; return true;
@@ -176,6 +179,12 @@ bool options_init(struct options *options, char **argv, struct error *error) {
     if (options->until_confident && !options->experiments)
         return fail(
             error, "--until-confident would never be confident with --no-experiments; leave one of them out");
+    if (options->whole_runs && options->repeat < 3)
+        return fail(
+            error, "--whole-runs takes one run to look, and two for each experiment; add --repeat 9 or more");
+    if (options->whole_runs && (options->paused || options->warmup || options->duration))
+        return fail(error,
+                    "--whole-runs records all of every run; leave out --paused, --warmup and --duration");
     options->is_free_to_plan = !options->speedups.count && !options->targets.count;
     vec_push(&options->command, NULL);
     options->command.count--;

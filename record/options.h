@@ -21,7 +21,8 @@ struct options {
     int64_t heap_interval;                  /* 0 without --heap */
     int64_t max_size;                       /* in bytes; 0 is no limit */
     bool is_free_to_plan;                   /* neither targets nor speedups were named */
-    bool paused, until_confident, source, experiments, wait_children, wall_clock, quiet, help, version;
+    bool paused, until_confident, source, experiments, wait_children, whole_runs, wall_clock, quiet, help,
+        version;
 };
 
 bool options_init(struct options *options, char **argv, struct error *error);

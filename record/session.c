@@ -130,34 +130,48 @@ static bool was_stopped(const struct run *run) {
            (WIFEXITED(status) || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
 }
 
-static void watch(struct session *session, struct run *run) {
+static void begin_run(struct session *session, int64_t start) {
     struct journal *journal = &session->journal;
     journal->run++;
-    JOURNAL(journal, RUN, run, run->start);
-    if (session->options->paused) JOURNAL(journal, RECORDING, recording, run->start, false);
-    journal_flush(journal, run->start);
-    session->experimenter.warm_at = run->start + session->options->warmup;
+    JOURNAL(journal, RUN, run, start);
+    if (session->options->paused) JOURNAL(journal, RECORDING, recording, start, false);
+    journal_flush(journal, start);
+    session->experimenter.warm_at = start + session->options->warmup;
     session->is_on = !session->options->paused;
-    if (session->is_on) experimenter_begin_run(&session->experimenter, run->start);
+    if (session->is_on) experimenter_begin_run(&session->experimenter, start);
+}
 
+static void end_run(struct session *session, const struct run *run, int64_t now) {
+    int status = run->child.status;
+    experimenter_end_run(&session->experimenter, now);
+    JOURNAL(&session->journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+            WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));
+    journal_flush(&session->journal, now);
+}
+
+/* Returns whether to run the command again. */
+static bool watch(struct session *session, struct run *run, bool is_last) {
+    if (!session->experimenter.is_in_run) begin_run(session, run->start);
     while (!run->child.ended) child_wait(&run->child, step(session, run), &session->status_line);
 
     int64_t now = now_in(session);
-    int status = run->child.status;
     if (is_recording(session, now)) {
         take_news(session, now);
         drain_leftovers(&session->drain, now);
     }
-    experimenter_end_run(&session->experimenter, now);
-    JOURNAL(journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-            WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));
-    journal_flush(journal, now);
+    bool went_well = (was_stopped(run) || !run->child.status) && !run->child.interrupted;
+    bool is_slice = session->options->whole_runs && session->experimenter.is_in_run;
+    if (is_slice && went_well)
+        experimenter_between_repeats(&session->experimenter, !is_last, now_in(session));
+    bool goes_on = went_well && !is_last && !session->experimenter.is_confident;
+    if (!is_slice || !goes_on) end_run(session, run, is_slice ? now_in(session) : now);
+    return goes_on;
 }
 
 bool session_run(struct session *session, int *status, struct error *error) {
     if (session->options->wait_children) prctl(PR_SET_CHILD_SUBREAPER, 1);
-    bool started = true, go_on = true;
-    while (go_on && session->journal.run < session->options->repeat) {
+    bool started = true, goes_on = true;
+    for (int64_t repeats = 1; goes_on; repeats++) {
         struct run run = {.child = {.witness = &session->launcher->witness,
                                     .waits_for_all = session->options->wait_children},
                           .start = now_in(session),
@@ -168,9 +182,8 @@ bool session_run(struct session *session, int *status, struct error *error) {
         started = launcher_start(session->launcher, &run.child.pid, error);
         if (!started) break;
         output_publish(session->output);
-        watch(session, &run);
+        goes_on = watch(session, &run, repeats == session->options->repeat);
         *status = was_stopped(&run) ? 0 : run.child.status;
-        go_on = !*status && !run.child.interrupted && !session->experimenter.is_confident;
     }
     status_line_hide(&session->status_line);
     return started;

@@ -30,7 +30,7 @@ struct trace_settings {
     struct trace_texts command, labels, targets, only, skip, processes, progress, threads;
     const char *sampler, *speedups, *kinds, *clock;
     int64_t interval, experiments, seed, repeat, duration, warmup, max_slowdown_pct, paused, until_confident;
-    int64_t counter_hz, heap_interval;
+    int64_t counter_hz, heap_interval, whole_runs;
 };
 struct trace_machine {
     const char *host, *kernel, *architecture, *processor;

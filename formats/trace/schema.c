@@ -31,7 +31,7 @@ static const struct field
         NUMBER(settings, interval), NUMBER(settings, experiments), FIELD(settings, seed, WIDE),
         NUMBER(settings, repeat), NUMBER(settings, duration), NUMBER(settings, warmup),
         TEXTS(settings, processes), TEXT(settings, kinds), NUMBER(settings, max_slowdown_pct),
-        NUMBER(settings, paused), NUMBER(settings, until_confident), TEXTS(settings, progress),
+        NUMBER(settings, paused), NUMBER(settings, until_confident), NUMBER(settings, whole_runs), TEXTS(settings, progress),
         TEXTS(settings, threads), TEXT(settings, clock), NUMBER(settings, counter_hz),
         NUMBER(settings, heap_interval)},
     machine_fields[] = {TEXT(machine, host), TEXT(machine, kernel), TEXT(machine, architecture),

@@ -10,10 +10,11 @@
         length_;                                                                                             \
     })
 
+/* Several chains at once, so that a shared core slows it as much as it does ordinary code. */
 #define SLOW_WORK(variable)                                                                                  \
-    for (unsigned long state_ = 1, steps_ = SLOW_LENGTH(variable); steps_; steps_--) {                       \
-        state_ = state_ * 6364136223846793005U + 1;                                                          \
-        __asm__ volatile("" : "+r"(state_));                                                                 \
+    for (unsigned long a_ = 1, b_ = 2, c_ = 3, steps_ = SLOW_LENGTH(variable); steps_; steps_--) {           \
+        a_ = (a_ ^ steps_) + (a_ >> 3), b_ = (b_ ^ steps_) + (b_ >> 5), c_ = (c_ ^ steps_) + (c_ >> 7);      \
+        __asm__ volatile("" : "+r"(a_), "+r"(b_), "+r"(c_));                                                 \
     }
 
 #define SLOW_SLEEP(variable)                                                                                 \

@@ -43,6 +43,10 @@ class Study:
         self.bench.run(self.bench.record, "-q", "--repeat", runs, *options, *self.command(**variables))
         return self.bench.run(self.bench.analyze, "trace.zst", "--csv", "tables")
 
+    def predict(self, speedup: int, *targets: str) -> None:
+        options = [*self.subject.options, f"--speedups={speedup}", *[f"--target={name}" for name in targets]]
+        self.record(options, self.bench.seconds * len(targets) * (3 if self.subject.options else 1))
+
     def row_of(self, target: str) -> Row:
         return next((row for row in self.table("targets.csv") if row["target"].endswith(target)), {})
 
@@ -94,7 +98,7 @@ def prepare(bench: Bench, name: str) -> Study:
 
 
 def interval(row: Row) -> str:
-    return f"{row['gain_pct']} ({row['gain_low_pct']} to {row['gain_high_pct']})"
+    return f"{row['gain_pct']} ({row['gain_low_pct']} to {row['gain_high_pct']}) at {row['time_pct']}% of the time"
 
 
 def look(study: Study) -> None:
@@ -113,7 +117,7 @@ def improve(study: Study) -> None:
     after = odds_of(study, target)
     study.record(["--target", target], 0)
     speedup = min(max(round(100 * (1 - after / odds_of(study, target))), 1), 100)
-    study.record(["--target", target, "--speedups", speedup], study.bench.seconds)
+    study.predict(speedup, target)
     [real] = study.real_gains({"IMPROVED": 1})
     print(
         f"improved: {target} is {speedup}% faster; predicted {interval(study.row_of(target))}, real {real:.1f}"
@@ -131,8 +135,7 @@ def remove_slow_lines(study: Study) -> None:
         row = study.row_of(target)
         print(f"{name}: {target}, {row['time_pct']}% of the time, ranks {row['rank']}: {row['verdict']}")
 
-    study.record(["--speedups=100", *[f"--target={target}" for target in targets.values()]],
-                 2 * study.bench.seconds)
+    study.predict(100, *targets.values())
     for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
         row = study.row_of(target)
         error = abs(float(row["gain_pct"] or math.inf) - real)

@@ -22,6 +22,7 @@ class Subject:
     on_path: SlowLine
     off_path: SlowLine
     improved_target: str
+    options: tuple[str, ...] = ()  # for predictions
 
 
 XZ_CONFIGURE = "./configure -q --disable-nls --disable-doc --disable-shared --disable-scripts"
@@ -54,5 +55,5 @@ SUBJECTS = {
         "cd tests$COPY && rm -f compress_generated_text && LANG=C.UTF-8 LC_ALL=${IMPROVED:+C} make -s -j2 check -o Makefile",
         SlowLine(*XZ_SYMBOL, 100),
         SlowLine("tests/create_compress_files.c", "write_text(", 400_000_000),
-        "func:setlocale"),
+        "func:setlocale", ("--whole-runs", )),
 }

@@ -95,6 +95,20 @@ TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
     assert_between(TARGET("slope", "source=MOST"), 0.1, 1.3);
 }
 
+TEST(whole_runs_dismiss_a_job_that_ends_early) {
+    sh_ok("cp $SOURCES/spin.h .; for job in long short; do cp $SOURCES/job.c $job.c; $COMPILE -DCORK_DISABLE $job.c -o "
+          "$job; done; "
+          "echo 'for i in 1 2 3 4; do ./short; done & for i in $(seq 12); do ./long; done; wait' > jobs");
+    assert_has(sh_ok("cork-record sh jobs && cork-analyze trace.zst"), "--whole-runs.");
+    sh_ok("cork-record --whole-runs --repeat 33 --speedups 80 --target long.c:9 --target short.c:9 sh jobs "
+          "&& " ANALYZE);
+    assert_between(TARGET("gain_pct", "target=long.c"), 25, 80);
+    assert_between(TARGET("gain_pct", "target=short.c"), -20, 15);
+    assert_near(TARGET("experiments", "target=long.c"), 8, 1);
+    ck_assert_int_eq(sh("cork-record --whole-runs --repeat 5 sh -c 'test ! -e ran && touch ran'").status, 1);
+    sh_ok("cork-analyze --check trace.zst");
+}
+
 TEST(other_programs_give_no_targets_and_no_work) {
     sh_ok(
         "cork-record --processes serial sh -c '$PROGRAMS/library_call 0.7; $PROGRAMS/serial 0.3' && " ANALYZE
