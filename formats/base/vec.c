@@ -4,7 +4,8 @@
 
 static void *with_room(void *items, size_t *capacity, size_t wanted, size_t size) {
     if (wanted <= *capacity) return items;
-    size_t added = MAX(wanted - *capacity, *capacity / 2 + 1);
+    enum { FIRST_BYTES = 128 };
+    size_t added = MAX(wanted - *capacity, MAX(*capacity / 2 + 1, FIRST_BYTES / size));
     items = must_resize(items, *capacity + added, size);
     *capacity += added;
     budget.held_bytes += added * size;

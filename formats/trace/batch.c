@@ -84,8 +84,11 @@ static enum extent skip_value(struct cursor *cursor) {
     return extent;
 }
 
-static bool is_in_range(int64_t value) {
-    return value > -TRACE_MAX_MAGNITUDE && value < TRACE_MAX_MAGNITUDE;
+/* Values in range come out below RANGE_SIZE, so that only a column's highest need be checked. */
+#define RANGE_SIZE (2 * (uint64_t)TRACE_MAX_MAGNITUDE - 1)
+
+static uint64_t place_in_range(uint64_t value) {
+    return value + TRACE_MAX_MAGNITUDE - 1;
 }
 
 struct decoder {
@@ -97,9 +100,9 @@ struct decoder {
 };
 
 /* Most cells take three bytes at most, and are read here with no call. */
-static inline int64_t take_cell(struct cursor *cursor, const uint8_t **at) {
+static inline int64_t take_cell(struct cursor *cursor, const uint8_t **at, const uint8_t *end) {
     const uint8_t *cell = *at;
-    if (cursor->end - cell >= 3) {
+    if (__builtin_expect(end - cell >= 3, true)) {
         if ((int8_t)cell[0] >= (int8_t)TAG_SMALL_NEGATIVE) return *at += 1, (int8_t)cell[0];
         if (cell[0] == TAG_UINT16) return *at += 3, cell[1] << 8 | cell[2];
         if (cell[0] == TAG_UINT8) return *at += 2, cell[1];
@@ -110,22 +113,23 @@ static inline int64_t take_cell(struct cursor *cursor, const uint8_t **at) {
     return number;
 }
 
-static void take_column(struct decoder *decoder, const struct field *field) {
+/* Kept apart, so that its loop has the registers to itself. */
+__attribute__((noinline)) static void take_column(struct decoder *decoder, const struct field *field) {
     uint64_t unit = has_unit(field) ? (uint64_t)decoder->unit : 1;
     uint64_t base = field->form == FIELD_TIME ? (uint64_t)decoder->base_time : 0;
     uint64_t carried = field->form == FIELD_TIME || field->form == FIELD_CREDIT ? UINT64_MAX : 0;
     struct cursor cursor = decoder->cursor;
-    const uint8_t *at = cursor.at;
+    const uint8_t *at = cursor.at, *end = cursor.end;
     char *cell = decoder->batch->events.items + field->offset;
-    bool in_range = true;
+    uint64_t highest = 0;
     for (size_t left = decoder->batch->rows, size = decoder->schema->size; left; left--, cell += size) {
-        uint64_t value = (uint64_t)take_cell(&cursor, &at) * unit + base;
+        uint64_t value = (uint64_t)take_cell(&cursor, &at, end) * unit + base;
         *(uint64_t *)cell = value;
         base = value & carried;
-        in_range &= is_in_range((int64_t)value);
+        highest = MAX(highest, place_in_range(value));
     }
-    decoder->cursor =
-        (struct cursor){at, cursor.end, cursor.broken || (!in_range && field->form != FIELD_WIDE)};
+    decoder->cursor = (struct cursor){at, cursor.end,
+                                      cursor.broken || (highest >= RANGE_SIZE && field->form != FIELD_WIDE)};
 }
 
 static enum extent take_member(struct decoder *decoder) {
@@ -164,7 +168,7 @@ static bool fill_constant(const struct decoder *decoder, size_t index) {
     for (size_t at = field->offset, size = decoder->schema->size, end = decoder->batch->rows * size; at < end;
          at += size)
         *(int64_t *)(decoder->batch->events.items + at) = constant;
-    return field->form == FIELD_WIDE || is_in_range(constant);
+    return field->form == FIELD_WIDE || place_in_range((uint64_t)constant) < RANGE_SIZE;
 }
 
 enum extent batch_decode(struct batch *batch, struct byte_span *bytes, int64_t base_time) {

@@ -96,7 +96,8 @@ TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
 }
 
 TEST(whole_runs_dismiss_a_job_that_ends_early) {
-    sh_ok("cp $SOURCES/spin.h .; for job in long short; do cp $SOURCES/job.c $job.c; $COMPILE -DCORK_DISABLE $job.c -o "
+    sh_ok("cp $SOURCES/spin.h .; for job in long short; do cp $SOURCES/job.c $job.c; $COMPILE -DCORK_DISABLE "
+          "$job.c -o "
           "$job; done; "
           "echo 'for i in 1 2 3 4; do ./short; done & for i in $(seq 12); do ./long; done; wait' > jobs");
     assert_has(sh_ok("cork-record sh jobs && cork-analyze trace.zst"), "--whole-runs.");
