@@ -10,12 +10,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* What _FORTIFY_SOURCE calls in place of the plain functions. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+/* What _FORTIFY_SOURCE calls in place of the plain functions. NOLINTBEGIN(*-reserved-identifier) */
 ssize_t __read_chk(int fd, void *bytes, size_t size, size_t room);
 ssize_t __recv_chk(int fd, void *bytes, size_t size, size_t room, int flags);
 ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags, struct sockaddr *from,
                        socklen_t *from_size);
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 
 /* A socket's timeout is the clock's doing, whoever is at the other end. */
 static void finish(struct transfer *transfer, ssize_t result) {

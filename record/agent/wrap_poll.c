@@ -7,7 +7,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-/* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+/* NOLINTNEXTLINE(*-reserved-identifier) */
 int __poll_chk(struct pollfd *fds, nfds_t count, int timeout, size_t room);
 
 enum { EPOLL_TAGS = 1 << 14 };

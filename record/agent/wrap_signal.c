@@ -40,7 +40,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 
 WRAP_SIGNAL(signal, SA_RESTART)
 WRAP_SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
-/* What signal means in strict ISO C. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+/* What signal means in strict ISO C. NOLINTNEXTLINE(*-reserved-identifier) */
 WRAP_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *old) {
@@ -61,7 +61,7 @@ EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
     return signals_change_mask(REAL(pthread_sigmask), how, set, old);
 }
 
-/* What _FORTIFY_SOURCE calls for both. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+/* What _FORTIFY_SOURCE calls for both. NOLINTNEXTLINE(*-reserved-identifier) */
 _Noreturn void __longjmp_chk(sigjmp_buf place, int value);
 
 #define WRAP_JUMP(name)                                                                                      \

@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+/* NOLINTBEGIN(*-reserved-identifier) */
 char *__fgets_chk(char *line, size_t room, int size, FILE *stream);
 size_t __fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream);
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 
 /* A race with another thread on this stream only costs a guess. */
 static struct transfer begin(const struct wrapper_frame *caller, const FILE *stream,

@@ -1,7 +1,7 @@
 # Cork away from gcc, glibc and x86-64. Each build is made with warnings as errors, and apart from the usual one.
 
 PORTABLE := $(BUILD)/portable
-PORTABLE_MAKE = $(MAKE) -s CFLAGS='-O1 -g -Werror' BUILD=$(PORTABLE)/$(1)
+PORTABLE_MAKE = $(MAKE) -s CFLAGS='-Og -Werror' BUILD=$(PORTABLE)/$(1)
 ARM_ROOT := $(PORTABLE)/arm64-libraries
 ARM_LIBRARIES := libdw-dev libdw1 libelf-dev libelf1 libzstd-dev libzstd1 zlib1g-dev zlib1g libmsgpack-dev \
 	libmsgpackc2 libiberty-dev liblzma5 libbz2-1.0

@@ -11,12 +11,12 @@ enum { TIMEOUT_S = 120 };
 static struct interner files;
 static VEC(TCase *) cases_by_file;
 
-/* Tests free nothing, as each is a process. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+/* Tests free nothing, as each is a process. NOLINTBEGIN(*-reserved-identifier) */
 int __lsan_is_turned_off(void);
 int __lsan_is_turned_off(void) {
     return 1;
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 
 /* The folder stays, to be looked at, until the next run. */
 static void enter_new_folder(void) {

@@ -80,8 +80,8 @@ __attribute__((always_inline)) static inline void *allocate(struct real_function
     WRAP_DELETE(delete##PvmSt11align_val_t) \
     WRAP_DELETE(delete##PvSt11align_val_tRKSt9nothrow_t)
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+/* NOLINTBEGIN(*-reserved-identifier) */
 WRAP_BOTH(_Znw, _Zdl)
 WRAP_BOTH(_Zna, _Zda) /* for arrays */
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 /* clang-format on */
