@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#define NOTE(contrast, ...) vec_push(&(contrast)->notes, must_format(__VA_ARGS__))
-
 /* A target has shifted if its time changed by this much of itself, and this much of a unit of work. */
 #define LEAST_SHIFT 0.15
 #define LEAST_SHIFT_OF_UNIT 0.02

@@ -1,4 +1,5 @@
 /* cork-analyze: replays traces, and says what to optimise. */
+#include "analyze/assembly.h"
 #include "analyze/inputs.h"
 #include "analyze/outputs.h"
 #include "analyze/render/changes.h"

@@ -29,11 +29,7 @@ struct report {
     VEC(char *) notes; /* why a result is weak or missing, and what to do */
 };
 
-/* With `point`, only that point's sections; with a `depth`, its trees go no deeper. The profile must outlive
- * the report. */
-bool report_init(struct report *report, const struct profile *profile, const char *point, size_t depth,
-                 struct error *error);
-void report_deinit(struct report *report);
+#define NOTE(report, ...) vec_push(&(report)->notes, must_format(__VA_ARGS__))
 
 /* The best target that is known to help, or NULL. */
 const struct finding *section_leader(const struct section *section);

@@ -25,6 +25,8 @@ struct candidate {
     effect_vec effects;  /* from all of them */
 };
 
+typedef VEC(struct candidate) candidate_vec; /* by target */
+
 /* What all the candidates are judged against. */
 struct yardstick {
     double elapsed;

@@ -1,7 +1,7 @@
 /* cork-record: runs a command under the agent, experiments on it, and writes a trace. */
 #include "formats/base/text.h"
 #include "record/child.h"
-#include "record/session.h"
+#include "record/runs.h"
 #include "record/target_check.h"
 
 #include <fcntl.h>
@@ -27,8 +27,8 @@ static bool record(const struct options *options, struct launcher *launcher, int
         struct session session = {
             .options = options, .launcher = launcher, .memory = &memory, .output = &output};
         session_init(&session);
-        worked = session_run(&session, status, error);
-        if (session.journal.run) session_finish(&session);
+        worked = runs_record(&session, status, error);
+        if (session.journal.run) runs_finish(&session);
         session_deinit(&session);
     }
     output_close(&output);

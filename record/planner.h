@@ -16,7 +16,7 @@ struct planner {
     bool try_all; /* the user named the targets, so none is passed over */
     bool is_for_latency;
     size_t choices, learnt, chosen[TARGET_KINDS];
-    VEC(struct candidate) candidates; /* by target */
+    candidate_vec candidates;
 
     uint32_t leader;
     /* Its gains since the ranking was settled, which played no part in picking it. */

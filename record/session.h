@@ -1,4 +1,4 @@
-/* One recording: all of its parts, and the loop that drives them while the command runs. */
+/* One recording, and all of its parts. */
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H
 
@@ -29,12 +29,5 @@ struct session {
 /* Takes `session` with its first four members set. */
 void session_init(struct session *session);
 void session_deinit(struct session *session);
-
-/* Runs the command as often as was asked, and sets *status as waitpid would. Fails if it could not be
- * started. */
-bool session_run(struct session *session, int *status, struct error *error);
-
-/* Ends the trace, after any notes. */
-void session_finish(struct session *session);
 
 #endif

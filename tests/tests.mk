@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
-	$(addprefix record/,planner.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/,planner.c standing.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c heap/streams.c scope_stack.c)
 PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
 SCRATCH_NAME ?= scratch
@@ -96,7 +96,7 @@ CLIPPY = /usr/bin/clippy-driver --sysroot /usr --edition 2021 -D warnings --emit
 
 lint: | $(AFTER_DEPS)
 	clang-format --dry-run --Werror $(call code_files,*.[ch]) $(call code_files,*.cc)
-	$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' all test-programs $(TIDY)
+	$(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/lint CFLAGS='-O0 -Werror' all test-programs $(TIDY)
 	$(RUBY_MAKE) tidy
 	rubocop --cache false --format quiet $(CODE_FOLDERS)
 	$(RUBY) -rrbs -rrbs/cli -e 'RBS::CLI.new(stdout: File.open(File::NULL, "w"), stderr: $$stderr).run(%w[-I share/ruby/sig validate])'

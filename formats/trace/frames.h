@@ -2,8 +2,15 @@
 #ifndef FORMATS_TRACE_FRAMES_H
 #define FORMATS_TRACE_FRAMES_H
 
-#include "formats/trace/reader.h"
+#include "formats/trace/records.h"
 #include "formats/trace/unzip.h"
+
+enum trace_read {
+    TRACE_READ_RECORD,
+    TRACE_READ_GAP, /* bytes that are no whole frame are passed over; reading can go on */
+    TRACE_READ_END,
+    TRACE_READ_FAILED, /* the message is written to follow the file's name */
+};
 
 struct frames {
     FILE *stream;

@@ -2,7 +2,6 @@
 
 #include "formats/base/budget.h"
 #include "formats/trace/batch.h"
-#include "formats/trace/frames.h"
 #include "formats/trace/schema.h"
 #include "formats/trace/value.h"
 

@@ -3,18 +3,9 @@
 #ifndef FORMATS_TRACE_READER_H
 #define FORMATS_TRACE_READER_H
 
-#include "formats/trace/records.h"
-
-#include "formats/trace/unzip.h"
+#include "formats/trace/frames.h"
 
 struct trace_reader;
-
-enum trace_read {
-    TRACE_READ_RECORD,
-    TRACE_READ_GAP, /* bytes that are no whole frame are passed over; reading can go on */
-    TRACE_READ_END,
-    TRACE_READ_FAILED, /* the message is written to follow the file's name */
-};
 
 /* The stream stays the caller's. */
 struct trace_reader *trace_reader_create(FILE *stream);

@@ -1,5 +1,6 @@
 /* For libFuzzer: takes any bytes through the reader, the replay, the report and its outputs. */
 #include "analyze/replay.h"
+#include "analyze/assembly.h"
 #include "analyze/coz_import.h"
 #include "analyze/redact.h"
 #include "analyze/render/advice.h"

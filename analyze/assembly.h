@@ -1,0 +1,13 @@
+/* Builds the report from a profile: a section for each point, its findings in rank order, and the notes. */
+#ifndef ANALYZE_ASSEMBLY_H
+#define ANALYZE_ASSEMBLY_H
+
+#include "analyze/report.h"
+
+/* With `point`, only that point's sections; with a `depth`, its trees go no deeper. The profile must outlive
+ * the report. */
+bool report_init(struct report *report, const struct profile *profile, const char *point, size_t depth,
+                 struct error *error);
+void report_deinit(struct report *report);
+
+#endif

@@ -1,0 +1,178 @@
+#include "record/runs.h"
+
+#include "record/child.h"
+#include "record/messages.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+/* Rings are drained more often while they fill fast, and while new code needs its tables. */
+#define LONGEST_NAP (10 * MILLISECOND)
+#define SHORTEST_NAP (MILLISECOND / 2)
+#define STATUS_PERIOD (250 * MILLISECOND)
+#define GRACE (2 * SECOND) /* between SIGTERM and SIGKILL */
+
+struct run {
+    struct child child;
+    int64_t start, nap, status_shown_at;
+    int64_t stop_at; /* INT64_MAX for never */
+    int last_stop_signal;
+};
+
+static int64_t now_in(const struct session *session) {
+    return shm_now(&session->memory->settings.clock);
+}
+
+static void stop_when_due(struct session *session, struct run *run, int64_t now) {
+    if (session->experimenter.is_confident) run->stop_at = MIN(run->stop_at, now);
+    int signal = now - run->stop_at >= GRACE ? SIGKILL : SIGTERM;
+    if (now < run->stop_at || signal == run->last_stop_signal) return;
+    experimenter_end_run(&session->experimenter, now);
+    run->last_stop_signal = signal;
+    child_signal_tree(&run->child, signal);
+}
+
+/* With nothing to trust or nowhere to write, the program may as well run at full speed. */
+static bool is_recording(struct session *session, int64_t now) {
+    if (!session->has_stopped) {
+        session->was_overwritten = session->drain.met_nonsense || !shm_owner_is_intact(session->memory, now);
+        session->has_stopped =
+            session->was_overwritten || session->journal.failed || session->journal.is_full;
+    }
+    if (!session->has_stopped) return true;
+    experimenter_end_run(&session->experimenter, now);
+    shm_close(session->memory->shm);
+    return false;
+}
+
+/* To the experimenter, each stretch that is recorded is a run. */
+static void switch_recording(struct session *session, struct trace_recording to) {
+    if (to.on == session->is_on) return;
+    if (to.on)
+        experimenter_begin_run(&session->experimenter, to.time);
+    else
+        experimenter_end_run(&session->experimenter, to.time);
+    JOURNAL(&session->journal, RECORDING, recording, to.time, to.on);
+    session->was_ever_on |= session->is_on = to.on;
+}
+
+static int by_time(const void *a, const void *b) {
+    return ORDER(((const struct trace_recording *)a)->time, ((const struct trace_recording *)b)->time);
+}
+
+/* Returns how full the fullest ring was, in percent. */
+static int take_news(struct session *session, int64_t now) {
+    progress_search_new(&session->progress, session->drain.code);
+    int fullest_pct = drain_rings(&session->drain, now);
+    vec_sort(&session->drain.switches, by_time);
+    vec_each (to, &session->drain.switches) switch_recording(session, *to);
+    session->drain.switches.count = 0;
+    return fullest_pct;
+}
+
+/* Returns how long to sleep. */
+static int64_t step(struct session *session, struct run *run) {
+    int64_t now = now_in(session);
+    stop_when_due(session, run, now);
+    if (!is_recording(session, now)) {
+        status_line_hide(&session->status_line);
+        return LONGEST_NAP;
+    }
+    session->memory->shm->heartbeat = now;
+    uint32_t locations = interned_count(&session->catalog.locations);
+    int fullest_pct = take_news(session, now);
+    bool eager = fullest_pct > 10 || locations != interned_count(&session->catalog.locations);
+    run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
+
+    /* An interpreter gives no frames until its stacks can be walked, so its tables come first. */
+    if (session->memory->shm->symbols_used && code_map_work_ahead(session->drain.code)) return 0;
+
+    now = now_in(session);
+    int64_t due = experimenter_step(&session->experimenter, now);
+    journal_step(&session->journal, now);
+    messages_warn_early(session);
+    if (session->status_line.enabled && now - run->status_shown_at >= STATUS_PERIOD) {
+        AUTO_FREE char *status = messages_status(session, now);
+        status_line_show(&session->status_line, status);
+        run->status_shown_at = now;
+    }
+    if (!session->experimenter.running.id && code_map_work_ahead(session->drain.code)) return 0;
+    return MAX(MIN(due - now_in(session), run->nap), 0);
+}
+
+/* A crash on the way out is the command's own doing. */
+static bool was_stopped(const struct run *run) {
+    int status = run->child.status;
+    return run->last_stop_signal &&
+           (WIFEXITED(status) || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
+}
+
+static void begin_run(struct session *session, int64_t start) {
+    struct journal *journal = &session->journal;
+    journal->run++;
+    JOURNAL(journal, RUN, run, start);
+    if (session->options->paused) JOURNAL(journal, RECORDING, recording, start, false);
+    journal_flush(journal, start);
+    session->experimenter.warm_at = start + session->options->warmup;
+    session->is_on = !session->options->paused;
+    if (session->is_on) experimenter_begin_run(&session->experimenter, start);
+}
+
+static void end_run(struct session *session, const struct run *run, int64_t now) {
+    int status = run->child.status;
+    experimenter_end_run(&session->experimenter, now);
+    JOURNAL(&session->journal, RUN_END, run_end, now, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+            WIFSIGNALED(status) ? WTERMSIG(status) : 0, was_stopped(run));
+    journal_flush(&session->journal, now);
+}
+
+/* Returns whether to run the command again. */
+static bool watch(struct session *session, struct run *run, bool is_last) {
+    if (!session->experimenter.is_in_run) begin_run(session, run->start);
+    while (!run->child.ended) child_wait(&run->child, step(session, run), &session->status_line);
+
+    int64_t now = now_in(session);
+    if (is_recording(session, now)) {
+        take_news(session, now);
+        drain_leftovers(&session->drain, now);
+    }
+    bool went_well = (was_stopped(run) || !run->child.status) && !run->child.interrupted;
+    bool is_slice = session->options->whole_runs && session->experimenter.is_in_run;
+    if (is_slice && went_well)
+        experimenter_between_repeats(&session->experimenter, !is_last, now_in(session));
+    bool goes_on = went_well && !is_last && !session->experimenter.is_confident;
+    if (!is_slice || !goes_on) end_run(session, run, is_slice ? now_in(session) : now);
+    return goes_on;
+}
+
+bool runs_record(struct session *session, int *status, struct error *error) {
+    if (session->options->wait_children) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    bool started = true, goes_on = true;
+    for (int64_t repeats = 1; goes_on; repeats++) {
+        struct run run = {.child = {.witness = &session->launcher->witness,
+                                    .waits_for_all = session->options->wait_children},
+                          .start = now_in(session),
+                          .nap = SHORTEST_NAP};
+        run.stop_at = session->options->duration ? run.start + session->options->duration : INT64_MAX;
+        session->memory->shm->heartbeat = run.start;
+        session->memory->shm->paused = session->options->paused;
+        started = launcher_start(session->launcher, &run.child.pid, error);
+        if (!started) break;
+        output_publish(session->output);
+        goes_on = watch(session, &run, repeats == session->options->repeat);
+        *status = was_stopped(&run) ? 0 : run.child.status;
+    }
+    status_line_hide(&session->status_line);
+    return started;
+}
+
+void runs_finish(struct session *session) {
+    int64_t now = now_in(session);
+    bool was_recording = is_recording(session, now);
+    shm_close(session->memory->shm);
+    if (was_recording) drain_rings(&session->drain, now);
+    messages_write_notes(session);
+    JOURNAL(&session->journal, END, end, now);
+    journal_flush(&session->journal, now);
+    messages_print_closing(session, now);
+}
