@@ -54,7 +54,8 @@ def heap_row(bench: Bench, what: str, command: Command) -> None:
                                  ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
     beside = f"floor {least:.3f}"
     if "heaptrack" in bench.rivals and command[0] != "env":
-        beside += f", heaptrack {bench.ratio(['heaptrack', '-o', 'heaptrack', *command], command, rounds=1):.2f}"
+        rival = bench.ratio(["heaptrack", "-o", "heaptrack", *command], command, rounds=1)
+        beside += f", heaptrack {rival:.2f}"
     bench.row(what, ratio, "×", 1.10, beside)
 
 

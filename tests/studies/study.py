@@ -21,14 +21,14 @@ class Study:
 
     def __init__(self, bench: Bench, subject: Subject, source: Path):
         self.bench, self.subject, self.source = bench, subject, source
-        self.lengths = dict[str, object]()
+        self.variables: dict[str, object] = {"COPY": 1}
 
     def shell(self, line: str, **variables: object) -> Command:
-        settings = [f"{name}={value}" for name, value in {"HERE": HERE, **variables}.items()]
-        return ["env", "-C", self.source, "MAKEFLAGS=", *settings, "bash", "-c", line]
+        settings = [f"{name}={value}" for name, value in variables.items()]
+        return ["env", "-C", self.source, "MAKEFLAGS=", f"HERE={HERE}", *settings, "bash", "-c", line]
 
-    def command(self, copy: int = 1, **variables: object) -> Command:
-        return self.shell(self.subject.run, COPY=copy, **{**self.lengths, **variables})
+    def command(self, **variables: object) -> Command:
+        return self.shell(self.subject.run, **{**self.variables, **variables})
 
     def build(self) -> None:
         self.bench.run(*self.shell(self.subject.build))
@@ -50,8 +50,8 @@ class Study:
     def row_of(self, target: str) -> Row:
         return next((row for row in self.table("targets.csv") if row["target"].endswith(target)), {})
 
-    def real_gains(self, *changes: dict[str, object]) -> list[float]:
-        commands = [self.command(copy + 2, **change) for copy, change in enumerate(changes)]
+    def real_gains(self, *changes: dict[str, int]) -> list[float]:
+        commands = [self.command(COPY=copy + 2, **change) for copy, change in enumerate(changes)]
         return [100 * (1 - ratio) for ratio in self.bench.ratios(commands, self.command())]
 
     def add_slow_line(self, variable: str, slow: SlowLine) -> str:
@@ -62,7 +62,7 @@ class Study:
         body = 1 + next(number for number in range(start, len(lines)) if lines[number].endswith("{\n"))
         lines[body:body] = [f'#include "{HERE}/slow.h"\n', f'{slow.macro}("{variable}");\n']
         path.write_text("".join(lines))
-        self.lengths[variable] = slow.length
+        self.variables[variable] = slow.length
         return f"{slow.file}:{body + 2}"
 
 
@@ -97,8 +97,8 @@ def prepare(bench: Bench, name: str) -> Study:
     return study
 
 
-def interval(row: Row) -> str:
-    return f"{row['gain_pct']} ({row['gain_low_pct']} to {row['gain_high_pct']}) at {row['time_pct']}% of the time"
+def prediction(row: Row) -> str:
+    return "predicted {gain_pct} ({gain_low_pct} to {gain_high_pct}) at {time_pct}% of the time".format(**row)
 
 
 def look(study: Study) -> None:
@@ -119,9 +119,7 @@ def improve(study: Study) -> None:
     speedup = min(max(round(100 * (1 - after / odds_of(study, target))), 1), 100)
     study.predict(speedup, target)
     [real] = study.real_gains({"IMPROVED": 1})
-    print(
-        f"improved: {target} is {speedup}% faster; predicted {interval(study.row_of(target))}, real {real:.1f}"
-    )
+    print(f"improved: {target} is {speedup}% faster; {prediction(study.row_of(target))}, real {real:.1f}")
 
 
 def remove_slow_lines(study: Study) -> None:
@@ -140,7 +138,7 @@ def remove_slow_lines(study: Study) -> None:
         row = study.row_of(target)
         error = abs(float(row["gain_pct"] or math.inf) - real)
         study.bench.row(f"{name} removed: error", error, "points", RIGHT_WITHIN,
-                        f"predicted {interval(row)}, real {real:.1f}")
+                        f"{prediction(row)}, real {real:.1f}")
 
 
 STEPS = {"look": look, "improve": improve, "slow": remove_slow_lines}

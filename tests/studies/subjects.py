@@ -32,13 +32,15 @@ XZ_SYMBOL = ("src/liblzma/lzma/lzma_encoder.c", "encode_symbol(")
 SUBJECTS = {
     "sqlite": Subject(
         "sqlite3", "./configure -q --disable-amalgamation --disable-shared --disable-tcl",
-        "make -s -j2 libsqlite3.la && gcc -O2 -g -I. $HERE/sqlite_load.c .libs/libsqlite3.a -lm -pthread -o load",
+        "make -s -j2 libsqlite3.la && "
+        "gcc -O2 -g -I. $HERE/sqlite_load.c .libs/libsqlite3.a -lm -pthread -o load",
         "./load 250 ${IMPROVED:+prepared}",
         SlowLine("src/btree.c", "int sqlite3BtreeInsert(", 1500),
         SlowLine("src/func.c", "static void sumStep(", 700),
         "func:sqlite3LockAndPrepare"),
     "xz": Subject(
-        "xz-utils", XZ_CONFIGURE + " && cat /usr/include/linux/*.h /usr/include/*.h | head -c 8M > text", "make -s -j2",
+        "xz-utils", XZ_CONFIGURE + " && cat /usr/include/linux/*.h /usr/include/*.h | head -c 8M > text",
+        "make -s -j2",
         HUGE_PAGES + "src/xz/xz -T2 --block-size=2MiB -c text",
         SlowLine(*XZ_SYMBOL, 1000),
         SlowLine("src/xz/file_io.c", "io_read(", 100, "SLOW_SLEEP"),
@@ -52,7 +54,8 @@ SUBJECTS = {
     "check": Subject(
         "xz-utils", XZ_CONFIGURE,
         "make -s -j2 check TESTS= && for n in 1 2 3; do rm -rf tests$n; cp -a tests tests$n; done",
-        "cd tests$COPY && rm -f compress_generated_text && LANG=C.UTF-8 LC_ALL=${IMPROVED:+C} make -s -j2 check -o Makefile",
+        "cd tests$COPY && rm -f compress_generated_text && "
+        "LANG=C.UTF-8 LC_ALL=${IMPROVED:+C} make -s -j2 check -o Makefile",
         SlowLine(*XZ_SYMBOL, 100),
         SlowLine("tests/create_compress_files.c", "write_text(", 400_000_000),
         "func:setlocale", ("--whole-runs", )),
