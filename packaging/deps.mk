@@ -6,7 +6,7 @@ TEST_PACKAGES := check g++ clang rustc zstd binutils python3 python3-msgpack tmu
 	libjemalloc2 libtcmalloc-minimal4 procps time curl chromium coz-profiler golang-go python3-jsonschema puma \
 	ruby-rack cmake dpkg-dev git zsh bash-completion mandoc $(if $(shell command -v npm),,npm)
 PORTABILITY_PACKAGES := musl-tools gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy rubocop rust-clippy libsqlite3-dev
+LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy rubocop rust-clippy libsqlite3-dev libomp-dev
 PACKAGES := $(BUILD_PACKAGES) $(TEST_PACKAGES) $(PORTABILITY_PACKAGES) $(LINT_PACKAGES)
 
 # The Firefox Profiler's own importer, which the tests load its files with.
