@@ -14,7 +14,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 # Bound at load time, since binding a symbol takes more stack than some guests have.
 PROGRAM_FLAGS := -O2 -g $(LINUX_FLAGS) -pthread -Wl,-z,now
 
-.PHONY: test test-programs sanitize sanitize-build soak fuzz accuracy studies bench lint
+.PHONY: test test-programs sanitize sanitize-build sanitize-hostile sanitize-others soak fuzz accuracy studies bench lint
 
 # Tests leave members out of long initialisers, to keep to the ones that matter.
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(LINUX_FLAGS) -Wno-missing-field-initializers
@@ -49,12 +49,19 @@ SANITIZED_MAKE = $(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITI
 sanitize-build: | $(AFTER_DEPS)
 	+$(SANITIZED_MAKE) all test-programs
 
-# The tests of the reader and the analyzer. A sanitizer's finding must not pass for a refusal, which exits 1.
-sanitize: sanitize-build
+# The tests of the reader and the analyzer. The hostile traces take the longest, and need no quiet machine.
+sanitize: sanitize-hostile sanitize-others
+
+sanitize-hostile: sanitize-build
+	+$(SANITIZED_MAKE) sanitized/hostile
+
+sanitize-others: sanitize-build
 	+$(SANITIZED_MAKE) -O $(SANITIZED_TESTS)
 
+# A sanitizer's finding must not pass for a refusal, which exits 1.
 sanitized/%:
-	SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_RUN_CASE=$* $(MAKE) -s test SCRATCH_NAME=scratch-$*
+	SANITIZED=1 ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 CK_TIMEOUT_MULTIPLIER=5 CK_RUN_CASE=$* \
+		$(MAKE) -s test SCRATCH_NAME=scratch-$*
 
 # Real software, 1,000 mixed runs, and these tests themselves, all under cork-record. ARGS goes to soak.py.
 soak: all test-programs

@@ -193,7 +193,7 @@ def try_case(trace: Trace, says: str) -> bool:
 def is_harmless(name: str, says: str, outputs: str) -> bool:
     # GNU time is a small process, so the peak is the analyzer's own and not this script's.
     command = ["time", "-o", "cost", "-f", "%U %S %M", "cork-analyze", "hostile.zst", *outputs.split()]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=100)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=500)
     user, system, kibibytes = map(float, Path("cost").read_text().split()[-3:])
     is_cheap = user + system < MOST_SECONDS and kibibytes * 1024 < MOST_BYTES
     passed = (done.returncode in ((1, ) if says else (0, 1)) and says in done.stderr
