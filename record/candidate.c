@@ -16,9 +16,10 @@ struct interval candidate_gain_pct(const struct candidate *candidate, struct yar
     if (!gains.count) return (struct interval){0, -INFINITY, INFINITY};
     double variance =
         (gains.squares + BORROWED_EXPERIMENTS * yardstick.noise) / (gains.count - 1 + BORROWED_EXPERIMENTS);
-    /* One experiment may have been hit by anything. */
-    double reach = (gains.count == 1 ? 2 : 1) * DEVIATIONS * sqrt(variance / gains.count);
-    return (struct interval){gains.mean, gains.mean - reach, gains.mean + reach};
+    double reach = DEVIATIONS * sqrt(variance / gains.count);
+    if (gains.count > 1) return (struct interval){gains.mean, gains.mean - reach, gains.mean + reach};
+    /* One experiment may have been hit by anything, and a loss is most likely just that. */
+    return (struct interval){gains.mean, gains.mean - 2 * reach, fmax(gains.mean, 0) + 2 * reach};
 }
 
 double candidate_hope_pct(const struct candidate *candidate, const struct candidate *all,

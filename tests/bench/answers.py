@@ -2,7 +2,7 @@
 import csv
 import statistics
 
-from tools import HERE, Bench
+from tools import HERE, Bench, Command
 
 SOURCE = HERE.parent / "accuracy" / "needle.c"
 
@@ -17,11 +17,15 @@ def is_found(bench: Bench) -> bool:
 def time_to_answer(bench: Bench) -> None:
     marked = bench.classic("needle")
     unmarked = bench.compile("unmarked", "-DCORK_DISABLE", SOURCE, SOURCE.parent / "knob.c")
-    runs = 4 * bench.rounds
-    for what, command in (("in 10 s", [marked, 10]), ("in 5 s", [marked,
-                                                                 5]), ("in 5 s with no marks", [unmarked, 5]),
-                          ("with --until-confident", ["--until-confident", marked, 60]),
-                          ("over runs of 200 ms", ["--until-confident", "--repeat", 300, marked, 0.2])):
+    runs = 20
+    commands: dict[str, Command] = {
+        "in 10 s": [marked, 10],
+        "in 5 s": [marked, 5],
+        "in 5 s with no marks": [unmarked, 5],
+        "with --until-confident": ["--until-confident", marked, 60],
+        "over runs of 200 ms": ["--until-confident", "--repeat", 300, marked, 0.2]
+    }
+    for what, command in commands.items():
         seconds, found = [], 0
         for _ in range(runs):
             seconds.append(bench.time([bench.record, "-q", *command]))

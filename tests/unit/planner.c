@@ -115,6 +115,16 @@ TEST(a_leader_that_was_lucky_fails_its_fresh_experiments) {
     }
 }
 
+TEST(a_line_whose_first_experiment_met_a_stall_is_tried_again) {
+    start(1, 1);
+    give_time(0, 1, 0.15);
+    give_time(1, 1, 0.5);
+    planner_saw(&program.planner, line_of(0, 0), TARGET_LINE, 1);
+    planner_learn(&program.planner, line_of(0, 0), (struct effect){50, 100, 130});
+    run_until_confident(100);
+    ck_assert_uint_ge(chosen(line_of(0, 0)), VERDICT_EXPERIMENTS);
+}
+
 TEST(equal_lines_are_not_told_apart_for_ever) {
     start(1, 1.5);
     give_time(0, 3, 0.3);
