@@ -73,9 +73,10 @@ static char *suggested_progress(const struct profile *profile) {
 }
 
 static void explain_no_progress(struct report *report) {
-    enum { MANY_JOBS = 10 };
+    enum { MANY_JOBS = 10 }; /* in a run, and in a second */
     if (report->profile->origin.has_whole_runs) return;
-    if (report->profile->processes >= MANY_JOBS * (int64_t)report->profile->runs) {
+    if ((double)report->profile->processes >=
+        MANY_JOBS * fmax(report->profile->runs, report->profile->elapsed / SECOND)) {
         NOTE(report, "No progress visits, so CPU work stands for progress. Where jobs run side by side, only "
                      "those that end last count, which this cannot see: check a gain with --target, --repeat "
                      "and --whole-runs.");

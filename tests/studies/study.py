@@ -1,7 +1,6 @@
 """Hold Cork's predictions against software that others wrote. docs/case-studies.md has the method."""
 import argparse
 import csv
-import math
 import os
 import shutil
 import sys
@@ -48,7 +47,10 @@ class Study:
         self.record(options, self.bench.seconds * len(targets) * (3 if self.subject.options else 1))
 
     def row_of(self, target: str) -> Row:
-        return next((row for row in self.table("targets.csv") if row["target"].endswith(target)), {})
+        for row in self.table("targets.csv"):
+            if row["target"].endswith(target):
+                return row
+        sys.exit(f"{target} is not in the report of {self.bench.folder}/trace.zst")
 
     def real_gains(self, *changes: dict[str, int]) -> list[float]:
         commands = [self.command(COPY=copy + 2, **change) for copy, change in enumerate(changes)]
@@ -107,7 +109,7 @@ def look(study: Study) -> None:
 
 def odds_of(study: Study, target: str) -> float:
     """Its time, against the rest of the CPU time. The machine's speed cancels out of that."""
-    share = float(study.row_of(target).get("time_pct", 0))
+    share = float(study.row_of(target)["time_pct"])
     return share / (float(study.table("points.csv")[0]["rate_per_s"]) / 10 - share)
 
 
@@ -136,7 +138,7 @@ def remove_slow_lines(study: Study) -> None:
     study.predict(100, *targets.values())
     for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
         row = study.row_of(target)
-        error = abs(float(row["gain_pct"] or math.inf) - real)
+        error = abs(float(row["gain_pct"]) - real)
         study.bench.row(f"{name} removed: error", error, "points", RIGHT_WITHIN,
                         f"{prediction(row)}, real {real:.1f}")
 

@@ -57,6 +57,6 @@ SUBJECTS = {
         "cd tests$COPY && rm -f compress_generated_text && "
         "LANG=C.UTF-8 LC_ALL=${IMPROVED:+C} make -s -j2 check -o Makefile",
         SlowLine(*XZ_SYMBOL, 100),
-        SlowLine("tests/create_compress_files.c", "write_text(", 400_000_000),
+        SlowLine("tests/create_compress_files.c", "write_text(", 130_000_000),
         "func:setlocale", ("--whole-runs", )),
 }
