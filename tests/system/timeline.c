@@ -18,7 +18,8 @@ TEST(the_importer_finds_threads_stacks_markers_counters_and_the_ranking) {
         sh_ok("cork-analyze trace.zst --firefox f.json.gz > /dev/null; gzip -t f.json.gz; " FIREFOX
               "f.json.gz 'profile info' 'profile meta' 'counter list' 'thread samples-top-down' "
               "'thread markers --list --limit 0' 'thread markers --thread t-0' 'thread markers --thread t-1' "
-              "| tr -s ' '");
+              "'thread markers --thread t-3' | tr -s ' '");
+    /* Only the last thread, which naps, is sure of a delay. The others wake one another, and are forgiven. */
     static const char *const parts[] = {"across 2 processes", ": cook [tid",
                                         "crew!cook [total",   "crew!stir",
                                         "woken by crew (",    "\n Experiment ",
