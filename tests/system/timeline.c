@@ -19,7 +19,7 @@ TEST(the_importer_finds_threads_stacks_markers_counters_and_the_ranking) {
               "f.json.gz 'profile info' 'profile meta' 'counter list' 'thread samples-top-down' "
               "'thread markers --list --limit 0' 'thread markers --thread t-0' 'thread markers --thread t-1' "
               "'thread markers --thread t-3' | tr -s ' '");
-    /* Only the last thread, which naps, is sure of a delay. The others wake one another, and are forgiven. */
+    /* The last thread naps, so it is sure of a delay. The main one is woken, and mostly forgiven. */
     static const char *const parts[] = {"across 2 processes", ": cook [tid",
                                         "crew!cook [total",   "crew!stir",
                                         "woken by crew (",    "\n Experiment ",
