@@ -126,6 +126,6 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
-include packaging/deps.mk packaging/install.mk packaging/packages.mk
+include share/packaging/deps.mk share/packaging/install.mk share/packaging/packages.mk
 -include tests/tests.mk tests/portable/portable.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -16,7 +16,7 @@ deb: all
 	$(MAKE) -s install DESTDIR=$(DEB_ROOT) PREFIX=/usr ZSH_COMPLETIONS=share/zsh/vendor-completions
 	gzip -9n $(DEB_ROOT)/usr/share/man/man1/*
 	mv $(DEB_ROOT)/usr/share/doc/cork/LICENSE $(DEB_ROOT)/usr/share/doc/cork/copyright
-	install -D -m 644 -t $(DEB)/debian packaging/control
+	install -D -m 644 -t $(DEB)/debian share/packaging/control
 	install -d -m 755 $(DEB_ROOT)/DEBIAN
 	echo 'activate-noawait ldconfig' > $(DEB_ROOT)/DEBIAN/triggers
 	printf 'cork ($(VERSION)) unstable; urgency=low\n\n  * Built from source.\n\n -- The Cork authors <>  %s\n' \
