@@ -46,14 +46,14 @@ def overhead(bench: Bench) -> None:
     bench.row("5,000 threads of 100 µs, with experiments", ratio, "×", 1.3)
 
 
-def heap_row(bench: Bench, what: str, command: Command) -> None:
+def heap_row(bench: Bench, what: str, command: Command, with_heaptrack: bool = True) -> None:
     floor = bench.compile("heap-floor.so", "-shared", "-fPIC", "-fno-plt", "-DPASSES_MALLOC_ON",
                           HERE / "floor.c")
     pinned = [*ON_ONE_CORE, *command]
     ratio, least = bench.ratios([[bench.record, "-q", "--no-experiments", "--heap", *pinned],
                                  ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
     beside = f"floor {least:.3f}"
-    if "heaptrack" in bench.rivals and command[0] != "env":
+    if "heaptrack" in bench.rivals and with_heaptrack:
         rival = bench.ratio(["heaptrack", "-o", "heaptrack", *command], command, rounds=1)
         beside += f", heaptrack {rival:.2f}"
     bench.row(what, ratio, "×", 1.10, beside)
@@ -67,7 +67,7 @@ def scopes_and_heap(bench: Bench) -> None:
         bench.row(what, statistics.median(float(bench.run(*command)) for _ in range(bench.rounds)), "ns", aim)
     heap_row(bench, "--heap, on a loop of malloc, memset and free", [load, "allocations", 40_000_000])
     heap_row(bench, "--heap, on Python with malloc for every object",
-             ["env", "PYTHONMALLOC=malloc", sys.executable, "-c", PYTHON_LOAD])
+             ["env", "PYTHONMALLOC=malloc", sys.executable, "-c", PYTHON_LOAD], with_heaptrack=False)
 
 
 def ruby(bench: Bench) -> None:
