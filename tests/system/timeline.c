@@ -12,14 +12,19 @@ static double milliseconds_of(const char *thread) {
                                              thread));
 }
 
+/* Threads are numbered in the order in which they happened to start. */
+static int number_of(const char *thread) {
+    return (int)json_figure("f.json", must_format("[t['name'] for t in it['threads']].index('%s')", thread));
+}
+
 TEST(the_importer_finds_threads_stacks_markers_counters_and_the_ranking) {
     long orders = (long)sh_number("cork-record --target crew.c:11 sh -c '$PROGRAMS/crew 2; true'");
+    sh_ok("cork-analyze trace.zst --firefox f.json.gz && gzip -dk f.json.gz");
+    /* The napper is sure of a delay. The main thread is woken, and mostly forgiven. */
     const char *seen =
-        sh_ok("cork-analyze trace.zst --firefox f.json.gz > /dev/null; gzip -t f.json.gz; " FIREFOX
-              "f.json.gz 'profile info' 'profile meta' 'counter list' 'thread samples-top-down' "
-              "'thread markers --list --limit 0' 'thread markers --thread t-0' 'thread markers --thread t-1' "
-              "'thread markers --thread t-3' | tr -s ' '");
-    /* The last thread naps, so it is sure of a delay. The main one is woken, and mostly forgiven. */
+        sh_ok(FIREFOX "f.json.gz 'profile info' 'profile meta' 'counter list' 'thread samples-top-down' "
+                      "'thread markers --list --limit 0' 'thread markers --thread t-'{0,1,%d} | tr -s ' '",
+              number_of("napper"));
     static const char *const parts[] = {"across 2 processes", ": cook [tid",
                                         "crew!cook [total",   "crew!stir",
                                         "woken by crew (",    "\n Experiment ",
@@ -36,8 +41,8 @@ TEST(the_wall_clock_samples_waiting_threads_even_in_a_wait_that_never_ends) {
     sh_ok("cork-record --clock wall $PROGRAMS/crew 1.5 && cork-analyze trace.zst --firefox f.json");
     assert_between(milliseconds_of("idler"), 1000, 3000);
     assert_between(milliseconds_of("napper"), 1000, 3000);
-    const char *seen =
-        sh_ok(FIREFOX "f.json 'thread samples-top-down --thread t-2' 'thread samples-top-down --thread t-3'");
+    const char *seen = sh_ok(FIREFOX "f.json 'thread samples-top-down --thread t-'{%d,%d}",
+                             number_of("napper"), number_of("idler"));
     assert_has(seen, "crew!doze");
     assert_has(seen, "[wait:sleep]");
     assert_has(seen, "[wait:queue]");
