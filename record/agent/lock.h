@@ -8,14 +8,18 @@
 
 void lock_meet(const struct wrapper_frame *caller, struct shm_stamp *stamp, bool releasing);
 
+static inline bool lock_is_calm(const volatile void *lock) {
+    struct thread *thread = this_thread;
+    if (!thread) return true;
+    struct shm_stamp *stamp = stamp_at(lock);
+    return __builtin_expect(!LOAD(stamp->waiters) && LOAD(stamp->contended_until) <= thread->sampled_at &&
+                                !credit_in_debt(&thread->account),
+                            true);
+}
+
 /* Call before trying to take a lock, and before releasing one. */
 static inline void lock_touch(const struct wrapper_frame *caller, const volatile void *lock, bool releasing) {
-    struct thread *thread = this_thread;
-    if (!thread) return;
-    struct shm_stamp *stamp = stamp_at(lock);
-    if (LOAD(stamp->waiters) || LOAD(stamp->contended_until) > thread->sampled_at ||
-        credit_in_debt(&thread->account))
-        lock_meet(caller, stamp, releasing);
+    if (!lock_is_calm(lock)) lock_meet(caller, stamp_at(lock), releasing);
 }
 
 /* Bracket a call that waits for a lock which was found taken. */

@@ -23,6 +23,9 @@ void real_resolve_all(void);
     static struct real_function real_##function                                                              \
         __attribute__((section("cork_real"), used, aligned(16))) = {.name = #function}
 
+/* For a list of parameters in brackets. */
+#define UNPACK(...) __VA_ARGS__
+
 #define REAL(name)                                                                                           \
     ((__typeof__(name) *)(atomic_load_explicit(&real_##name.address, memory_order_relaxed)                   \
                               ?: real_resolve(&real_##name)))

@@ -6,7 +6,7 @@
 #define MOST_SAMPLE_COST (100 * MICROSECOND) /* a later one was held up by something else */
 #define PROBE_PERIOD (80 * MICROSECOND)
 #define BRIEF_LIFE (500 * MICROSECOND)
-enum { TIMER_TAG = 0x636f726b, COASTING_SAMPLES = 8, MANY_BRIEF_LIVES = 16 };
+enum { TIMER_TAG = 0x636f726b, COASTING_SAMPLES = 32, MANY_BRIEF_LIVES = 16 };
 
 /* The calling thread's clocks of sampled time, in the kernel's encoding: with and without time in the kernel.
  */

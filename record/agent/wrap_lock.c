@@ -22,19 +22,27 @@ static inline int try_mutex(pthread_mutex_t *lock) {
     return is_plain ? REAL(pthread_mutex_trylock)(lock) : EBUSY;
 }
 
+/* Trying costs more than locking. If another thread wins the race for it, that is one unseen wait. */
+#define LOOKS_FREE(lock)                                                                                     \
+    _Generic(lock, pthread_mutex_t * : !((const pthread_mutex_t *)(lock))->__data.__lock, default : false)
+
 /* `busy` and `timed_out` are what the calls return for those. */
 #define WRAP_LOCK(name, try_name, busy, timed_out, parameters, ...)                                          \
     WRAPS(name);                                                                                             \
-    EXPORT int name parameters {                                                                             \
-        if (!this_thread) return REAL(name)(__VA_ARGS__);                                                    \
-        lock_touch(CALLER, lock, false);                                                                     \
+    __attribute__((noinline)) static int meet_at_##name(UNPACK parameters,                                   \
+                                                        const struct wrapper_frame *caller) {                \
+        lock_touch(caller, lock, false);                                                                     \
         int result = thread_sanitizer ? (busy) : try_name(lock);                                             \
         if (result != (busy)) return result;                                                                 \
-        struct wait wait = lock_wait_begin(CALLER, lock, WAIT_LOCK);                                         \
+        struct wait wait = lock_wait_begin(caller, lock, WAIT_LOCK);                                         \
         if (_Generic(lock, pthread_spinlock_t * : true, default : false)) wait_spins(&wait);                 \
         result = REAL(name)(__VA_ARGS__);                                                                    \
         lock_wait_end(&wait, lock, NULL, result == (timed_out));                                             \
         return result;                                                                                       \
+    }                                                                                                        \
+    EXPORT int name parameters {                                                                             \
+        if (!this_thread || (lock_is_calm(lock) && LOOKS_FREE(lock))) return REAL(name)(__VA_ARGS__);        \
+        return meet_at_##name(__VA_ARGS__, CALLER);                                                          \
     }
 
 #define WRAP_UNLOCK(name, parameters)                                                                        \

@@ -22,13 +22,17 @@ static struct known_frame {
     _Atomic bool awaits_name, is_root, was_seen;
 } known[BUCKETS][BUCKET_SLOTS];
 
-/* By bucket. Every collection goes through the frames, and most programs have few. */
-static _Atomic bool is_used[BUCKETS];
+/* A bit for each bucket. Every collection goes through the frames, and most programs have few. */
+static _Atomic uint64_t used[BUCKETS / 64];
 
 static void visit_frames(void (*visit)(struct known_frame *)) {
-    for (int bucket = 0; bucket < BUCKETS; bucket++)
-        for (int slot = 0; is_used[bucket] && slot < BUCKET_SLOTS; slot++)
-            if (known[bucket][slot].handle) visit(&known[bucket][slot]);
+    for (int word = 0; word < BUCKETS / 64; word++) {
+        for (uint64_t left = used[word]; left; left &= left - 1) {
+            struct known_frame *bucket = known[64 * word + __builtin_ctzll(left)];
+            for (int slot = 0; slot < BUCKET_SLOTS; slot++)
+                if (bucket[slot].handle) visit(&bucket[slot]);
+        }
+    }
 }
 
 static _Atomic bool any_await_name, is_full;
@@ -39,7 +43,7 @@ static struct known_frame *find_or_add(VALUE handle) {
     struct known_frame *bucket = known[number];
     for (int slot = 0; slot < BUCKET_SLOTS; slot++)
         if (bucket[slot].handle == handle) return &bucket[slot];
-    is_used[number] = true;
+    used[number / 64] |= UINT64_C(1) << number % 64;
     for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
         if (!atomic_compare_exchange_strong(&bucket[slot].handle, &(VALUE){0}, handle)) continue;
         bucket[slot].symbol = host->new_symbol();

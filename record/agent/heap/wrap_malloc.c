@@ -41,7 +41,6 @@ __attribute__((cold)) static bool resolve_first(void) {
         __typeof__(name) *real = atomic_load_explicit(&real_##name.address, memory_order_relaxed);           \
         return real && !stream ? real(__VA_ARGS__) : sample_##name(__VA_ARGS__, stream);                     \
     }
-#define UNPACK(...) __VA_ARGS__
 
 /* clang-format off */
 WRAP_ALLOCATOR(malloc, size, , (size_t size), size)
