@@ -225,11 +225,11 @@ void measurers_take_instant(struct measurers *measurers, const struct trace_inst
 
 #define TAKE_EACH(TYPE, name)                                                                                \
     case TRACE_##TYPE:                                                                                       \
-        for (size_t i = 0; i < events.count && budget_has_memory(); i++)                                     \
-            take_##name(measurers, (const struct trace_##name *)events.items + i);                           \
+        for (size_t i = 0; i < count && budget_has_memory(); i++)                                            \
+            take_##name(measurers, (const struct trace_##name *)events + i);                                 \
         break;
 
-void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events) {
+void measurers_take(struct measurers *measurers, enum trace_type type, const void *events, size_t count) {
     switch (type) {
         TRACE_EVENT_RECORDS(TAKE_EACH)
     default: break;

@@ -26,7 +26,7 @@ struct measurers {
 };
 
 void measurers_init(struct measurers *measurers, struct profile *profile, struct history *history);
-void measurers_take(struct measurers *measurers, enum trace_type type, struct trace_events events);
+void measurers_take(struct measurers *measurers, enum trace_type type, const void *events, size_t count);
 
 void measurers_take_instant(struct measurers *measurers, const struct trace_instant *instant);
 void measurers_take_count(struct measurers *measurers, const struct trace_count *count);

@@ -13,7 +13,7 @@ struct item {
     size_t size;
     enum trace_read result;
     struct trace_record record;
-    struct trace_events rest;
+    struct batch rest;
 };
 
 struct chunk {
@@ -60,8 +60,8 @@ static size_t move_texts(struct trace_texts *texts, char *to) {
 static size_t move_contents(struct item *item, char *to) {
     if (item->result != TRACE_READ_RECORD) return 0;
     const struct record_schema *schema = &trace_schema[item->record.type];
-    size_t size = item->rest.count * schema->size;
-    if (to && size) item->rest.items = memcpy(to, item->rest.items, size);
+    size_t size = item->rest.cell_count * WORD;
+    if (to && size) item->rest.cells = memcpy(to, item->rest.cells, size);
     for (const struct field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
         char *at = to ? to + size : NULL;
         if (field->form == FIELD_TEXT)
@@ -145,8 +145,8 @@ static void open_next_chunk(struct read_ahead *ahead) {
     budget.steps += ahead->open->cost.steps;
 }
 
-enum trace_read read_ahead_next(struct read_ahead *ahead, struct trace_record *record,
-                                struct trace_events *rest, struct error *error) {
+enum trace_read read_ahead_next(struct read_ahead *ahead, struct trace_record *record, struct batch *rest,
+                                struct error *error) {
     if (!ahead->in_thread) {
         enum trace_read result = trace_read(ahead->reader, record, error);
         *rest = trace_read_rest(ahead->reader);

@@ -12,7 +12,7 @@ struct read_ahead *read_ahead_create(struct trace_reader *reader, bool in_thread
 void read_ahead_destroy(struct read_ahead *ahead);
 
 /* As trace_read. For an event, `rest` gets the others of its batch. */
-enum trace_read read_ahead_next(struct read_ahead *ahead, struct trace_record *record,
-                                struct trace_events *rest, struct error *error);
+enum trace_read read_ahead_next(struct read_ahead *ahead, struct trace_record *record, struct batch *rest,
+                                struct error *error);
 
 #endif

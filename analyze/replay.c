@@ -126,7 +126,7 @@ static uint32_t take_plain(struct replayer *replayer, const struct trace_record 
 static const char *take(struct replayer *replayer, const struct trace_record *record) {
     const struct profile *profile = replayer->profile;
     if (is_event(record->type)) {
-        measurers_take(&replayer->measurers, record->type, (struct trace_events){&record->sample, 1});
+        measurers_take(&replayer->measurers, record->type, &record->sample, 1);
         return record->type == TRACE_VISIT && replayer->measurers.last_point
                    ? profile->points.items[replayer->measurers.last_point].name
                    : NULL;
@@ -137,17 +137,18 @@ static const char *take(struct replayer *replayer, const struct trace_record *re
     return target ? profile->targets.items[target].name : NULL;
 }
 
-static void take_and_show(struct replayer *replayer, struct trace_record *record, struct trace_events rest,
+static void take_and_show(struct replayer *replayer, struct trace_record *record, struct batch rest,
                           struct onlooker onlooker) {
     const char *name = take(replayer, record);
     if (onlooker.see && (onlooker.sees_events || !is_event(record->type)))
         onlooker.see(onlooker.context, record, name);
-    bool sees_each = onlooker.see && onlooker.sees_events;
-    if (!sees_each) measurers_take(&replayer->measurers, record->type, rest);
-    for (size_t i = 0, size = trace_schema[record->type].size; i < rest.count && sees_each; i++) {
-        memcpy(&record->sample, (const char *)rest.items + i * size, size);
+    while (onlooker.see && onlooker.sees_events && batch_take(&rest, &record->sample, 1))
         onlooker.see(onlooker.context, record, take(replayer, record));
-    }
+    /* Few enough at a time to stay in the nearest cache. */
+    enum { AT_ONCE = 128 };
+    int64_t events[AT_ONCE * BATCH_MOST_FIELDS];
+    for (size_t count; (count = batch_take(&rest, events, AT_ONCE));)
+        measurers_take(&replayer->measurers, rest.type, events, count);
 }
 
 bool replay(struct read_ahead *reader, struct profile *profile, struct onlooker onlooker,
@@ -158,7 +159,7 @@ bool replay(struct read_ahead *reader, struct profile *profile, struct onlooker 
     measurers_init(&replayer.measurers, profile, onlooker.history);
 
     struct trace_record record;
-    struct trace_events rest;
+    struct batch rest;
     enum trace_read result;
     while ((result = read_ahead_next(reader, &record, &rest, error)) != TRACE_READ_END &&
            result != TRACE_READ_FAILED) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_FIELDS = 16, MOST_UNIT = 1000000000 };
+enum { MOST_UNIT = 1000000000 };
 enum tag {
     TAG_SMALL_MAP = 0x80,
     TAG_SMALL_ARRAY = 0x90,
@@ -95,8 +95,9 @@ struct decoder {
     struct batch *batch;
     const struct record_schema *schema;
     struct cursor cursor;
-    bool has_rows, is_column[MOST_FIELDS];
-    int64_t base_time, unit, constants[MOST_FIELDS];
+    byte_vec *cells;
+    bool has_rows;
+    int64_t base_time, unit;
 };
 
 /* Most cells take three bytes at most, and are read here with no call. */
@@ -114,17 +115,17 @@ static inline int64_t take_cell(struct cursor *cursor, const uint8_t **at, const
 }
 
 /* Kept apart, so that its loop has the registers to itself. */
-__attribute__((noinline)) static void take_column(struct decoder *decoder, const struct field *field) {
+__attribute__((noinline)) static void take_column(struct decoder *decoder, const struct field *field,
+                                                  int64_t *cell) {
     uint64_t unit = has_unit(field) ? (uint64_t)decoder->unit : 1;
     uint64_t base = field->form == FIELD_TIME ? (uint64_t)decoder->base_time : 0;
     uint64_t carried = field->form == FIELD_TIME || field->form == FIELD_CREDIT ? UINT64_MAX : 0;
     struct cursor cursor = decoder->cursor;
     const uint8_t *at = cursor.at, *end = cursor.end;
-    char *cell = decoder->batch->events.items + field->offset;
     uint64_t highest = 0;
-    for (size_t left = decoder->batch->rows, size = decoder->schema->size; left; left--, cell += size) {
+    for (const int64_t *past = cell + decoder->batch->rows; cell < past; cell++) {
         uint64_t value = (uint64_t)take_cell(&cursor, &at, end) * unit + base;
-        *(uint64_t *)cell = value;
+        *cell = (int64_t)value;
         base = value & carried;
         highest = MAX(highest, place_in_range(value));
     }
@@ -146,48 +147,69 @@ static enum extent take_member(struct decoder *decoder) {
         enum extent key = skip_value(cursor);
         return key == EXTENT_WHOLE ? skip_value(cursor) : key;
     }
-    decoder->is_column[index] = take_count(cursor, TAG_SMALL_ARRAY, TAG_ARRAY16, &rows);
-    if (!decoder->is_column[index]) {
-        decoder->constants[index] = take_any_number(cursor);
-        return EXTENT_WHOLE;
+    const struct field *field = &decoder->schema->fields[index];
+    uint32_t *column = &decoder->batch->columns[index];
+    if (*column) return EXTENT_MALFORMED;
+    if (!take_count(cursor, TAG_SMALL_ARRAY, TAG_ARRAY16, &rows)) {
+        int64_t constant = ((int64_t *)decoder->cells->items)[index] = take_any_number(cursor);
+        bool is_in_range = field->form == FIELD_WIDE || place_in_range((uint64_t)constant) < RANGE_SIZE;
+        return is_in_range ? EXTENT_WHOLE : EXTENT_MALFORMED;
     }
     if (rows > TRACE_MAX_BATCH_EVENTS) return EXTENT_TOO_LARGE;
     if (rows > (size_t)(cursor->end - cursor->at) || (decoder->has_rows && rows != decoder->batch->rows))
         return EXTENT_MALFORMED;
     decoder->has_rows = true;
     decoder->batch->rows = rows;
-    bytes_reserve(&decoder->batch->events, rows * decoder->schema->size);
-    take_column(decoder, &decoder->schema->fields[index]);
+    *column = (uint32_t)(decoder->cells->count / sizeof(int64_t));
+    take_column(decoder, field, (int64_t *)bytes_reserve(decoder->cells, rows * sizeof(int64_t)));
+    decoder->cells->count += rows * sizeof(int64_t);
     return EXTENT_WHOLE;
 }
 
-/* Returns whether it is in range. */
-static bool fill_constant(const struct decoder *decoder, size_t index) {
-    const struct field *field = &decoder->schema->fields[index];
-    int64_t constant = decoder->constants[index];
-    for (size_t at = field->offset, size = decoder->schema->size, end = decoder->batch->rows * size; at < end;
-         at += size)
-        *(int64_t *)(decoder->batch->events.items + at) = constant;
-    return field->form == FIELD_WIDE || place_in_range((uint64_t)constant) < RANGE_SIZE;
-}
-
-enum extent batch_decode(struct batch *batch, struct byte_span *bytes, int64_t base_time) {
-    struct decoder decoder = {.batch = batch, .cursor = cursor_on(*bytes), .base_time = base_time, .unit = 1};
+enum extent batch_decode(struct batch *batch, byte_vec *cells, struct byte_span *bytes, int64_t base_time) {
+    struct decoder decoder = {
+        .batch = batch, .cursor = cursor_on(*bytes), .cells = cells, .base_time = base_time, .unit = 1};
     size_t members = 0;
-    batch->type = take_opening(&decoder.cursor, &members);
-    batch->rows = 0;
+    *batch = (struct batch){.type = take_opening(&decoder.cursor, &members)};
+    cells->count = 0;
+    vec_extend(cells, BATCH_MOST_FIELDS * sizeof(int64_t));
     decoder.schema = &trace_schema[batch->type];
     enum extent extent = EXTENT_WHOLE;
     for (; members > 1 && extent == EXTENT_WHOLE && !decoder.cursor.broken; members--)
         extent = take_member(&decoder);
-    bool in_shape = extent == EXTENT_WHOLE && !decoder.cursor.broken;
-    for (size_t i = 0; in_shape && i < decoder.schema->field_count; i++)
-        in_shape = decoder.is_column[i] || fill_constant(&decoder, i);
-    if (!in_shape) {
+    if (extent != EXTENT_WHOLE || decoder.cursor.broken) {
         batch->rows = 0;
         return extent == EXTENT_TOO_LARGE ? extent : EXTENT_MALFORMED;
     }
+    batch->cells = (const int64_t *)cells->items;
+    batch->cell_count = cells->count / sizeof(int64_t);
     size_t size = (size_t)((const char *)decoder.cursor.at - bytes->bytes);
     *bytes = (struct byte_span){bytes->bytes + size, bytes->size - size};
     return EXTENT_WHOLE;
+}
+
+/* A step of 0 gives every row the same cell. */
+static inline void spread(char *field, size_t size, const int64_t *cell, size_t step, size_t count) {
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++) memcpy(field + row * size, cell + row * step, sizeof *cell);
+}
+
+size_t batch_take(struct batch *batch, void *events, size_t most) {
+    enum { CELLS_IN_LINE = 8 };
+    const struct record_schema *schema = &trace_schema[batch->type];
+    size_t left = batch->rows - batch->first_row, count = MIN(left, most);
+    for (size_t i = 0; count && i < schema->field_count; i++) {
+        char *field = (char *)events + schema->fields[i].offset;
+        if (!batch->columns[i]) {
+            spread(field, schema->size, &(int64_t){batch->cells[i]}, 0, count);
+            continue;
+        }
+        const int64_t *column = batch->cells + batch->columns[i] + batch->first_row;
+        /* Another core may have decoded them. */
+        for (size_t next = count; next < MIN(2 * count, left); next += CELLS_IN_LINE)
+            __builtin_prefetch(column + next);
+        spread(field, schema->size, column, 1, count);
+    }
+    batch->first_row += count;
+    return count;
 }

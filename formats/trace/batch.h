@@ -1,4 +1,4 @@
-/* Decodes a batch of events straight into structs. Nearly all of a trace is batches, and msgpack-c would
+/* Decodes a batch of events straight into columns. Nearly all of a trace is batches, and msgpack-c would
  * first build an object for every cell, at several times the cost of all the rest of the replay. */
 #ifndef FORMATS_TRACE_BATCH_H
 #define FORMATS_TRACE_BATCH_H
@@ -8,17 +8,24 @@
 #include "formats/trace/unzip.h"
 #include "formats/trace/value.h"
 
-/* Starts zeroed. */
+enum { BATCH_MOST_FIELDS = 16 };
+
+/* The cells open with one for each field, which is its value unless it has a column. */
 struct batch {
     enum trace_type type;
-    size_t rows;
-    byte_vec events; /* holds `rows` structs of that type */
+    size_t first_row, rows; /* those before the first have been taken */
+    const int64_t *cells;
+    size_t cell_count;
+    uint32_t columns[BATCH_MOST_FIELDS]; /* where each field's starts among the cells, or 0 */
 };
 
 /* The type of the events, if these bytes open a batch; otherwise TRACE_TYPES. */
 enum trace_type batch_type(struct byte_span bytes);
 
-/* Moves *bytes past the batch, if it is whole and in shape. */
-enum extent batch_decode(struct batch *batch, struct byte_span *bytes, int64_t base_time);
+/* Moves *bytes past the batch, if it is whole and in shape. The batch points into `cells`. */
+enum extent batch_decode(struct batch *batch, byte_vec *cells, struct byte_span *bytes, int64_t base_time);
+
+/* Takes up to `most` rows, as structs of the batch's type. Returns how many. */
+size_t batch_take(struct batch *batch, void *events, size_t most);
 
 #endif

@@ -1,7 +1,6 @@
 #include "formats/trace/reader.h"
 
 #include "formats/base/budget.h"
-#include "formats/trace/batch.h"
 #include "formats/trace/schema.h"
 #include "formats/trace/value.h"
 
@@ -16,7 +15,7 @@ struct trace_reader {
     msgpack_unpacked unpacked;
 
     struct batch batch;
-    size_t row; /* the next to hand out */
+    byte_vec cells;
 };
 
 struct trace_reader *trace_reader_create(FILE *stream) {
@@ -29,7 +28,7 @@ struct trace_reader *trace_reader_create(FILE *stream) {
 void trace_reader_destroy(struct trace_reader *reader) {
     msgpack_unpacked_destroy(&reader->unpacked);
     frames_deinit(&reader->frames);
-    vec_deinit(&reader->batch.events);
+    vec_deinit(&reader->cells);
     free(reader);
 }
 
@@ -95,8 +94,9 @@ static bool accept_extent(enum extent extent, struct error *error) {
 
 static bool next_batch(struct trace_reader *reader, struct error *error) {
     size_t before = reader->unread.size;
-    reader->row = 0;
-    if (!accept_extent(batch_decode(&reader->batch, &reader->unread, reader->base_time), error)) return false;
+    if (!accept_extent(batch_decode(&reader->batch, &reader->cells, &reader->unread, reader->base_time),
+                       error))
+        return false;
     return budget_spend(RECORD_STEPS + before - reader->unread.size + EVENT_STEPS * reader->batch.rows) ||
            budget_refuse(error);
 }
@@ -145,7 +145,7 @@ static bool next_record(struct trace_reader *reader, enum trace_type *type, stru
 }
 
 enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error) {
-    while (reader->row >= reader->batch.rows) {
+    while (!batch_take(&reader->batch, &record->sample, 1)) {
         enum trace_read result =
             reader->unread.size ? TRACE_READ_RECORD : frames_next(&reader->frames, &reader->unread, error);
         if (result != TRACE_READ_RECORD) return result;
@@ -155,16 +155,12 @@ enum trace_read trace_read(struct trace_reader *reader, struct trace_record *rec
             return TRACE_READ_FAILED;
         if (type != TRACE_TYPES) return TRACE_READ_RECORD;
     }
-    size_t size = trace_schema[reader->batch.type].size;
     record->type = reader->batch.type;
-    memcpy(&record->sample, reader->batch.events.items + size * reader->row++, size);
     return TRACE_READ_RECORD;
 }
 
-struct trace_events trace_read_rest(struct trace_reader *reader) {
-    if (reader->row >= reader->batch.rows) return (struct trace_events){0};
-    size_t first = reader->row;
-    reader->row = reader->batch.rows;
-    return (struct trace_events){reader->batch.events.items + trace_schema[reader->batch.type].size * first,
-                                 reader->batch.rows - first};
+struct batch trace_read_rest(struct trace_reader *reader) {
+    struct batch rest = reader->batch;
+    reader->batch = (struct batch){0};
+    return rest;
 }

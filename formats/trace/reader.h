@@ -3,6 +3,7 @@
 #ifndef FORMATS_TRACE_READER_H
 #define FORMATS_TRACE_READER_H
 
+#include "formats/trace/batch.h"
 #include "formats/trace/frames.h"
 
 struct trace_reader;
@@ -17,12 +18,7 @@ struct unzip *trace_reader_bytes(struct trace_reader *reader);
 /* Batches come out as single events. The record's text lasts until the next call. */
 enum trace_read trace_read(struct trace_reader *reader, struct trace_record *record, struct error *error);
 
-struct trace_events {
-    const void *items; /* structs of the type that was last read */
-    size_t count;
-};
-
 /* After an event, takes all the rest of its batch at once. They last until the next read. */
-struct trace_events trace_read_rest(struct trace_reader *reader);
+struct batch trace_read_rest(struct trace_reader *reader);
 
 #endif
