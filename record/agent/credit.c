@@ -4,6 +4,7 @@
 
 /* A longer gap between two readings of the clock means that the thread lost its CPU. */
 #define SPIN_GAP (20 * MICROSECOND)
+#define OVERHEAD_LUMP (100 * MICROSECOND)
 /* About what a sleep overshoots by. */
 #define SLEEP_SLACK (80 * MICROSECOND)
 
@@ -61,6 +62,14 @@ void credit_promise(struct account *account, int64_t amount, enum delay_cause ca
 
 void credit_earn_overhead(struct account *account, int64_t amount, int64_t now) {
     if (amount > 0 && LOAD(shm->plan.experiment)) credit_earn(account, amount, CAUSE_OVERHEAD, now);
+}
+
+void credit_save_overhead(struct account *account, int64_t amount, int64_t now) {
+    if (amount <= 0 || amount > SPIN_GAP) return;
+    work_paused(&account->clock, amount);
+    if ((account->overhead += amount) < OVERHEAD_LUMP) return;
+    credit_earn_overhead(account, account->overhead, now);
+    account->overhead = 0;
 }
 
 void credit_set(struct account *account, int64_t credit, enum delay_cause cause, int64_t now) {

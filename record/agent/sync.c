@@ -19,8 +19,19 @@ void sync_forgive_unseen(struct thread *thread, int64_t now) {
     clock->unseen_wait = 0;
 }
 
-static int64_t arrive(struct thread *thread, uintptr_t site, bool ends_segment, enum delay_cause cause) {
+static int64_t open_meeting(struct thread *thread) {
     int64_t now = host_now();
+    thread->met_at = now - thread->account.paused;
+    return now;
+}
+
+/* A sped-up slice has more of the agent's work at each meeting, which would count against the gain. */
+static void close_meeting(struct thread *thread, int64_t now) {
+    credit_save_overhead(&thread->account, now - thread->account.paused - thread->met_at, now);
+}
+
+static int64_t arrive(struct thread *thread, uintptr_t site, bool ends_segment, enum delay_cause cause) {
+    int64_t now = open_meeting(thread);
     thread->meetings++;
     scope_stack_tick(&thread->scopes, now);
     if (ends_segment && LOAD(shm->plan.experiment)) {
@@ -42,6 +53,7 @@ int64_t sync_arrive(struct thread *thread, uintptr_t site) {
 void sync_depart(struct thread *thread, int64_t now) {
     if (!thread->hurried && LOAD(shm->plan.speedup_pct))
         segment_promise(&thread->segments, &thread->account, now);
+    if (!thread->hurried && LOAD(shm->plan.experiment)) close_meeting(thread, host_now());
     thread_leave(thread);
 }
 
@@ -86,6 +98,7 @@ static struct wait begin(const struct wrapper_frame *caller, enum wait_kind kind
     wait.thread = thread;
     if (thread->scopes.has_tallies) scope_stack_send(&thread->scopes, host_now()); /* it may never go on */
     wait.since = arrive(thread, caller->return_address, true, CAUSE_WAIT);
+    if (LOAD(shm->plan.experiment)) close_meeting(thread, wait.since);
     wait.work = work_done(&thread->account.clock, wait.since);
     if (LOAD(shm->plan.speedup_pct))
         segment_promise_wait(&thread->segments, &thread->account, asked_for, wait.since);
@@ -183,7 +196,7 @@ void wait_end(const struct wait *wait, const struct shm_stamp *stamp, enum unsta
     struct thread *thread = wait->thread && wait->thread == this_thread ? thread_enter() : NULL;
     if (!thread) return;
     struct account *account = &thread->account;
-    int64_t now = host_now(),
+    int64_t now = open_meeting(thread),
             blocked = thread->spin.declared ? time_spun(wait, now) : time_blocked(wait, otherwise, now);
     account->clock.waiting = false;
     thread->waiting_frame = 0;

@@ -39,6 +39,7 @@ struct thread {
     /* Meetings that come faster than this thread can afford to time do not end a segment. */
     bool hurried;
     int64_t meetings;
+    int64_t met_at; /* when the last one began, on a clock that stops for pauses */
 
     bool lent; /* to a child of vfork or of a bare clone, which has this memory or a copy of it */
     struct shm_stamp *awaited_lock; /* among whose waiters it is counted */

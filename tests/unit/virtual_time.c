@@ -38,6 +38,18 @@ TEST(what_one_thread_earns_the_others_pay) {
     ck_assert_int_eq(simulated_delays(earner, DELAY_EARNED, CAUSE_SAMPLE), 500 * US);
 }
 
+TEST(the_agents_time_at_meetings_is_earned_in_lumps_and_is_not_work) {
+    two_threads(1);
+    simulated_turn(earner);
+    int64_t work = work_done(&earner->account.clock, earner->now);
+    credit_save_overhead(&earner->account, 3 * MS, earner->now); /* it lost its CPU */
+    for (int i = 0; i < 9; i++) credit_save_overhead(&earner->account, 10 * US, earner->now);
+    ck_assert_int_eq(shm->top_credit, 0);
+    ck_assert_int_eq(work_done(&earner->account.clock, earner->now + 95 * US), work + 5 * US);
+    credit_save_overhead(&earner->account, 10 * US, earner->now);
+    assert_time(pay(other), 100 * US);
+}
+
 TEST(threads_that_both_run_the_target_need_no_pause) {
     two_threads(1);
     earn(500 * US);
