@@ -119,7 +119,9 @@ static void explain_section(struct report *report, const struct section *section
         section->mean_latency_ms * MILLISECOND < 5 * (double)profile->origin.interval)
         doubt(section, "its marks were polled, which is coarse for so short a latency");
     bool rounds_are_short = section->point != CPU_WORK_POINT && section->rate_per_s > SHORT_ROUNDS_PER_S;
-    if (rounds_are_short && profile->hidden_waits > 10 * (double)report->experiments)
+    /* Starting a process hides a wait too, but one that carries little of the delay. */
+    if (rounds_are_short && profile->hidden_waits > 10 * (double)report->experiments &&
+        profile->forgiven_in_hidden_waits > profile->earned / 10)
         doubt(section, "its waits are too short to find; describe them with CORK_WAIT_BEGIN");
 }
 

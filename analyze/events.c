@@ -159,8 +159,13 @@ static void take_visit(struct measurers *measurers, const struct trace_visit *vi
 static void take_delay(struct measurers *measurers, const struct trace_delay *delay) {
     if (!is_in_range(measurers, delay->time)) return;
     if (measurers->history) history_delay(measurers->history, delay);
-    if (delay->cause == CAUSE_UNSEEN_WAIT || delay->cause == CAUSE_SPIN_WAIT)
-        measurers->profile->hidden_waits++;
+    struct profile *profile = measurers->profile;
+    if (delay->cause == CAUSE_UNSEEN_WAIT || delay->cause == CAUSE_SPIN_WAIT) {
+        profile->hidden_waits++;
+        profile->forgiven_in_hidden_waits += (double)delay->amount;
+    }
+    if (delay->action == DELAY_EARNED && delay->cause != CAUSE_OVERHEAD)
+        profile->earned += (double)delay->amount;
     if (delay->cause == CAUSE_PAUSE_LIMIT) timeline_spoil(&measurers->timeline, delay->time);
 }
 

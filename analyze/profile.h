@@ -133,7 +133,8 @@ struct profile {
     double unnamed_samples; /* outside experiments, whose stacks were defined in lost frames */
     double outside_waits, outside_wait_time, spinning_samples;
     double deadline_waits, outside_peer_waits, hidden_waits;
-    int64_t failed_status, failed_signal; /* of the last run that failed */
+    double earned, forgiven_in_hidden_waits; /* credit */
+    int64_t failed_status, failed_signal;    /* of the last run that failed */
     double elapsed, undisturbed_elapsed;
     double stolen_us;
     int64_t latest_time;        /* in any trace, in range or not */

@@ -98,6 +98,21 @@ TEST(a_busy_machine_widens_the_intervals_and_is_said_beside_the_gain) {
     assert_has(report, "something else took 20% of the CPU time");
 }
 
+TEST_EACH(hidden_waits_are_a_doubt_only_if_they_carry_much_of_the_delay, 2) {
+    struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 10; i++) {
+        TRACE_WRITE(trace.writer, DELAY, delay, 1, trace.now, 0, DELAY_EARNED, CAUSE_SAMPLE,
+                    40 * MILLISECOND);
+        for (int wait = 0; wait < 20; wait++)
+            TRACE_WRITE(trace.writer, DELAY, delay, 2, trace.now, 0, DELAY_FORGIVEN, CAUSE_UNSEEN_WAIT,
+                        (_i ? 1000 : 100) * MICROSECOND);
+        synthetic_experiment(&trace, 1, 50);
+    }
+    synthetic_end(&trace);
+    ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst"), "its waits are too short to find"), _i);
+}
+
 TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
     struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
     synthetic_begin(&trace, "t.zst");
