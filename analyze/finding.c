@@ -144,3 +144,12 @@ const struct percentile_gains *finding_percentiles(const struct finding *finding
             nearest = gains;
     return nearest;
 }
+
+bool finding_is_false_hotspot(const struct finding *finding) {
+    const struct curve *curve = &finding->curve;
+    if (!(finding->time_pct >= HOT_PCT) || finding->verdict == VERDICT_HELPS) return false;
+    return finding->verdict != VERDICT_UNSURE ||
+           (curve->experiments >= VERDICT_EXPERIMENTS &&
+            curve->headline_gain_pct.high <
+                fmin(finding->time_pct, 100) * curve->headline_speedup_pct / 100 / 2);
+}

@@ -32,6 +32,8 @@ struct finding {
     struct line_share waiting_lines[LINE_SHARES]; /* where it waited */
 };
 
+enum { HOT_PCT = 10 }; /* a share of time that an ordinary profiler would point to */
+
 /* The mildest caveat, which any other replaces. */
 extern const char caveat_of_phase[];
 
@@ -49,5 +51,8 @@ void finding_deinit(struct finding *finding);
 
 /* The percentiles at the speedup nearest the headline's, or NULL. */
 const struct percentile_gains *finding_percentiles(const struct finding *finding);
+
+/* Whether it is hot, and sure to gain under half of what its share of time suggests. */
+bool finding_is_false_hotspot(const struct finding *finding);
 
 #endif

@@ -5,8 +5,6 @@
 #include "analyze/breakdown.h"
 #include "analyze/finding.h"
 
-enum { HOT_PCT = 10 }; /* a share of time that an ordinary profiler would point to */
-
 /* What was found for one point and metric. Figures that are unknown are NAN. */
 struct section {
     uint32_t point;

@@ -166,8 +166,8 @@ void curve_deinit(struct curve *curve) {
 
 enum verdict curve_verdict(const struct curve *curve, double time_pct) {
     if (curve->experiments < VERDICT_EXPERIMENTS) return VERDICT_UNSURE;
-    /* A gain is nothing if it is a fifth of what the target's share suggests, kept between 2 and 5 points. */
-    double nothing = fmin(fmax(time_pct * curve->headline_speedup_pct / 100 / 5, 2), 5);
+    /* A gain is nothing if it is a third of what the target's share suggests, kept between 2 and 5 points. */
+    double nothing = fmin(fmax(time_pct * curve->headline_speedup_pct / 100 / 3, 2), 5);
     struct interval gain = curve->headline_gain_pct;
     if (gain.low > 0 && gain.value >= nothing / 2) return VERDICT_HELPS;
     if (gain.high < 0 && gain.value <= -nothing / 2) return VERDICT_HURTS;

@@ -48,9 +48,9 @@ static const struct finding *false_hotspot(const struct section *section, size_t
     const struct finding *hottest = NULL;
     for (size_t i = first; i < section->findings.count; i++) {
         const struct finding *finding = &section->findings.items[i];
-        bool worthless = finding->verdict == VERDICT_NO_EFFECT || finding->verdict == VERDICT_HURTS;
-        if (worthless && finding->target->kind == section->findings.items[0].target->kind &&
-            finding->time_pct >= HOT_PCT && (!hottest || finding->time_pct > hottest->time_pct))
+        if (finding_is_false_hotspot(finding) &&
+            finding->target->kind == section->findings.items[0].target->kind &&
+            (!hottest || finding->time_pct > hottest->time_pct))
             hottest = finding;
     }
     return hottest;

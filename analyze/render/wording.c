@@ -178,6 +178,8 @@ char *wording_gain(const struct section *section, const struct finding *finding)
     else if (finding->verdict == VERDICT_NO_EFFECT)
         text_append(&text, ": %s",
                     finding->time_pct >= HOT_PCT ? "hot, but it does not matter" : "no effect");
+    else if (finding_is_false_hotspot(finding))
+        text_append(&text, ": hot, but it matters little at most");
     else
         text_append(&text, ": unsure, after %zu experiment%s", curve->experiments,
                     plural((int64_t)curve->experiments));

@@ -48,6 +48,20 @@ TEST(the_report_reads_as_advice_on_one_screen) {
     ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst --limit 1"), "faster here"), 1);
 }
 
+TEST_EACH(a_hot_line_that_is_unsure_is_dismissed_only_if_it_cannot_gain_much, 2) {
+    struct synthetic_line lines[] = {usual_lines[2], {"wavering();", 60, 0, 0}};
+    struct synthetic trace = {.lines = lines, .line_count = COUNT_OF(lines)};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 12; i++) {
+        lines[1].slope = (i % 2 ? 1 : -1) * (_i ? 0.9 : 0.2);
+        for (int line = 1; line <= 2; line++) synthetic_experiment(&trace, line, 50);
+    }
+    synthetic_end(&trace);
+    assert_has(sh_ok("cork-analyze t.zst --csv out"),
+               _i ? "unsure, after 12" : "hot, but it matters little at most");
+    ck_assert_str_eq(table_text("out/targets.csv", "verdict", "target=app.c:2"), "unsure");
+}
+
 TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
     struct synthetic_line many[12] = {{"hot_but_idle();", 90, 0, 0}};
     for (size_t i = 1; i < COUNT_OF(many); i++) many[i] = (struct synthetic_line){"small();", 8, 0.08, 0};
