@@ -130,10 +130,10 @@ def remove_slow_lines(study: Study) -> None:
         "OFF_PATH": study.add_slow_line("OFF_PATH", study.subject.off_path)
     }
     study.build()
-    study.record(["--until-confident"], SETTLING_SECONDS)
+    study.record([], SETTLING_SECONDS / 2)
     for name, target in targets.items():
         row = study.row_of(target)
-        print(f"{name}: {target}, {row['time_pct']}% of the time, ranks {row['rank']}: {row['verdict']}")
+        print(f"{name}: {target} ranks {row['rank']}, {row['verdict']}: {prediction(row)}")
 
     study.predict(100, *targets.values())
     for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
