@@ -99,7 +99,7 @@ static void explain_experiments(struct report *report) {
         NOTE(report,
              "The run was too short: %.1f s held %zu experiment%s. Record 10 s or more, with a longer "
              "workload or --repeat N.",
-             profile->elapsed / SECOND, report->experiments, report->experiments == 1 ? "" : "s");
+             profile->elapsed / SECOND, report->experiments, plural((int64_t)report->experiments));
     else
         explain_doubt(report);
 }
@@ -159,7 +159,7 @@ static void explain_omissions(struct report *report) {
         NOTE(report,
              "%zu experiment%s needed a pause of over 0.5 s, which Cork never makes, and could not be used. "
              "Try lower --speedups.",
-             voided, voided == 1 ? "" : "s");
+             voided, plural((int64_t)voided));
     if (report->skipped_sections)
         NOTE(report,
              "There are too many points to work out the gains for %zu of them. Name one with --point.",

@@ -10,6 +10,7 @@ void origin_add_trace(struct profile *profile, const char *id) {
                        "One trace was given twice, so the intervals are too narrow. Give it once.");
     intern_text(&profile->trace_ids, id);
     if (!profile->traces++) profile->origin.interval = MILLISECOND;
+    profile->newest_process = 0;
     scope_tree_begin_trace(&profile->scopes);
     profile->heap.tree = &profile->calls;
     profile->heap.start = profile->range.from;

@@ -11,7 +11,7 @@ struct estimate {
 static struct estimate estimate_of(const struct finding *finding) {
     const struct curve *curve = &finding->curve;
     if (!curve->experiments) return (struct estimate){0, NAN, 0};
-    double scale = (double)HEADLINE_SPEEDUP_PCT / curve->headline_speedup_pct;
+    double scale = curve_headline_scale(curve);
     return (struct estimate){scale * curve->headline_gain_pct.value, scale * curve->headline_noise_pct,
                              (double)curve->experiments};
 }

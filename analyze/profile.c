@@ -44,7 +44,8 @@ bool profile_refuse_points(struct error *error) {
     return fail(error, "is past Cork's limits: over %d points in all; pool fewer traces", MAX_POINTS);
 }
 
-uint32_t profile_intern(struct interner *interner, const char *text) {
+/* Outputs repeat names many times, so a long one loses its middle. */
+static uint32_t profile_intern(struct interner *interner, const char *text) {
     enum { KEPT_AT_EACH_END = 510 };
     size_t size = strlen(text);
     if (size <= MAX_NAME_BYTES) return intern_text(interner, text);

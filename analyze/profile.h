@@ -52,7 +52,7 @@ struct profile_point {
         falls; /* at the end of a run; and between one experiment and the next */
 };
 
-/* These two are all that grows with the length of a recording, so they are kept small. */
+/* These grow with the length of a recording, so they are kept small. */
 struct profile_experiment {
     uint32_t target, stretch;
     uint32_t first_trial, trial_count;
@@ -119,7 +119,7 @@ struct profile {
     struct scope_tree scopes;
     struct heap heap;
     VEC(struct profile_instant) instants; /* the first few */
-    int64_t offset; /* of this trace, for those two, as pooled ones are laid end to end */
+    int64_t offset; /* of this trace, for the heap and the instants, as pooled ones are laid end to end */
 
     struct interner source_places; /* a path and a line */
     VEC(uint32_t) source_texts;
@@ -164,9 +164,6 @@ enum { MAX_POINTS = 16384, MAX_NAME_BYTES = 1024, MAX_REMARKS = 64, MAX_INSTANTS
 
 /* Says that there are too many, in words that follow the input's name, and returns false. */
 bool profile_refuse_points(struct error *error);
-
-/* Outputs repeat names many times, so a longer one loses its middle. */
-uint32_t profile_intern(struct interner *interner, const char *text);
 
 /* For labels, notes and mismatches, of which only the first few are kept. */
 void profile_remark(struct interner *remarks, const char *text);

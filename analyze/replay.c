@@ -1,6 +1,6 @@
 #include "analyze/replay.h"
 
-#include "analyze/events.h"
+#include "analyze/measurers.h"
 #include "analyze/origin.h"
 #include "formats/trace/schema.h"
 
@@ -155,6 +155,7 @@ bool replay(struct read_ahead *reader, struct profile *profile, struct onlooker 
             struct damage *damage, struct error *error) {
     *damage = (struct damage){0};
     vec_at(&profile->points, CPU_WORK_POINT)->name = CPU_WORK_NAME;
+    vec_at(&profile->targets, 0); /* it stands for none */
     struct replayer replayer = {.profile = profile, .damage = damage};
     measurers_init(&replayer.measurers, profile, onlooker.history);
 

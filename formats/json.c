@@ -60,6 +60,12 @@ void json_number(struct json *json, const char *key, double value, int decimals)
     json_literal(json, key, strcmp(digits, "-0") != 0 ? digits : "0");
 }
 
+void json_text_key(struct json *json, const char *key) {
+    json_text(json, NULL, key);
+    fputc(':', json->out);
+    json->follows_value = false;
+}
+
 void json_literal(struct json *json, const char *key, const char *text) {
     begin_value(json, key);
     for (; *text; text++) fputc(*text == '\'' ? '"' : *text, json->out);

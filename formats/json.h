@@ -33,4 +33,7 @@ static inline void json_boolean(struct json *json, const char *key, bool value) 
     for (size_t index = (json_open(json, key, '['), 0); (index) < (count) || (json_close(json, ']'), false); \
          (index)++)
 
+/* The other keys are written as they are. This is for one from a trace; give its value no key. */
+void json_text_key(struct json *json, const char *key);
+
 #endif

@@ -176,5 +176,5 @@ enum verdict curve_verdict(const struct curve *curve, double time_pct) {
 
 double curve_cautious_gain_pct(const struct curve *curve) {
     if (curve->experiments < VERDICT_EXPERIMENTS || isnan(curve->headline_gain_pct.low)) return -INFINITY;
-    return curve->headline_gain_pct.low * HEADLINE_SPEEDUP_PCT / curve->headline_speedup_pct;
+    return curve->headline_gain_pct.low * curve_headline_scale(curve);
 }

@@ -60,4 +60,9 @@ enum verdict curve_verdict(const struct curve *curve, double time_pct);
 /* The gain at a 50% speedup that the data support, for ranking. -INFINITY if they support none. */
 double curve_cautious_gain_pct(const struct curve *curve);
 
+/* Times this, a headline gain is on one scale with the others, whatever speedups were tried. */
+static inline double curve_headline_scale(const struct curve *curve) {
+    return (double)HEADLINE_SPEEDUP_PCT / curve->headline_speedup_pct;
+}
+
 #endif

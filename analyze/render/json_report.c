@@ -149,8 +149,10 @@ static void write_recording(struct json *json, const char *key, const struct rep
     json_number(json, "slowdown", report->slowdown, 3);
     json_number(json, "stolen_pct", profile_stolen_pct(profile), PCT_DECIMALS);
     json_open(json, "counts", '{');
-    for (size_t i = 0; i < profile->counts.count; i++)
-        json_number(json, profile->count_names.keys.items[i].bytes, profile->counts.items[i], 0);
+    for (size_t i = 0; i < profile->counts.count; i++) {
+        json_text_key(json, profile->count_names.keys.items[i].bytes);
+        json_number(json, NULL, profile->counts.items[i], 0);
+    }
     json_close(json, '}');
     json_boolean(json, "whole", !profile->damaged_files);
     json_close(json, '}');

@@ -82,7 +82,7 @@ char *wording_recording(const struct report *report) {
     const struct profile_origin *origin = &profile->origin;
     double runs = profile->run_times.count, from = (double)profile->range.from / SECOND;
     char *line = must_format("%.1f s", profile->elapsed / SECOND);
-    if (profile->range.from || profile->range.to) text_append(&line, " from %g s", from);
+    if (profile_is_clipped(profile)) text_append(&line, " from %g s", from);
     if (runs > 1) text_append(&line, " in %.0f runs", runs);
     if (!profile->coz_files) text_append(&line, " on %" PRId64 " CPU%s", origin->cpus, plural(origin->cpus));
     AUTO_FREE char *samples = wording_number(profile->samples);

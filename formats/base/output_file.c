@@ -45,7 +45,10 @@ bool output_file_open_path(struct output_file *file, const char *path, struct er
     if (!is_stream && (stat(path, &status) || S_ISREG(status.st_mode)))
         file->draft_path = must_format("%.*s.cork-%ld-%.64s", (int)(name - path), path, (long)getpid(), name);
     if (file->draft_path) unlink(file->draft_path);
-    file->stream = file->draft_path ? fopen(file->draft_path, "wbx") : fopen(path, "wb");
+    /* Opened again by name, standard output would be emptied even under >>, and fail if it is a socket. */
+    file->stream = file->draft_path               ? fopen(file->draft_path, "wbx")
+                   : !strcmp(path, "/dev/stdout") ? fdopen(dup(STDOUT_FILENO), "wb")
+                                                  : fopen(path, is_stream ? "ab" : "wb");
     return file->stream || give_up(file, error);
 }
 

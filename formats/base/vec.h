@@ -76,6 +76,11 @@ void *vec_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size
 typedef VEC(char) byte_vec;
 typedef VEC(const char *) text_vec;
 
+struct byte_span {
+    const char *bytes;
+    size_t size;
+};
+
 void bytes_append(byte_vec *bytes, const void *more, size_t size);
 
 /* Makes room for `size` more, and returns where it is. The caller adds what it uses to the count. */

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+#define ASSERT_FITS(TYPE, name)                                                                              \
+    _Static_assert(sizeof(struct trace_##name) <= BATCH_MOST_FIELDS * sizeof(int64_t),                       \
+                   #name " has too many fields");
+TRACE_EVENT_RECORDS(ASSERT_FITS)
+
 enum { MOST_UNIT = 1000000000 };
 enum tag {
     TAG_SMALL_MAP = 0x80,
@@ -177,13 +182,14 @@ enum extent batch_decode(struct batch *batch, byte_vec *cells, struct byte_span 
     enum extent extent = EXTENT_WHOLE;
     for (; members > 1 && extent == EXTENT_WHOLE && !decoder.cursor.broken; members--)
         extent = take_member(&decoder);
-    if (extent != EXTENT_WHOLE || decoder.cursor.broken) {
+    size_t size = (size_t)((const char *)decoder.cursor.at - bytes->bytes);
+    if (size > TRACE_MAX_RECORD_BYTES) extent = EXTENT_TOO_LARGE;
+    if (extent != EXTENT_WHOLE || decoder.cursor.broken || !decoder.has_rows) {
         batch->rows = 0;
         return extent == EXTENT_TOO_LARGE ? extent : EXTENT_MALFORMED;
     }
     batch->cells = (const int64_t *)cells->items;
     batch->cell_count = cells->count / sizeof(int64_t);
-    size_t size = (size_t)((const char *)decoder.cursor.at - bytes->bytes);
     *bytes = (struct byte_span){bytes->bytes + size, bytes->size - size};
     return EXTENT_WHOLE;
 }

@@ -5,7 +5,6 @@
 
 #include "formats/base/vec.h"
 #include "formats/trace/records.h"
-#include "formats/trace/unzip.h"
 #include "formats/trace/value.h"
 
 enum { BATCH_MOST_FIELDS = 16 };
@@ -22,7 +21,8 @@ struct batch {
 /* The type of the events, if these bytes open a batch; otherwise TRACE_TYPES. */
 enum trace_type batch_type(struct byte_span bytes);
 
-/* Moves *bytes past the batch, if it is whole and in shape. The batch points into `cells`. */
+/* The bytes must open a batch. Moves them past it, if it is whole and in shape. The batch points into
+ * `cells`. */
 enum extent batch_decode(struct batch *batch, byte_vec *cells, struct byte_span *bytes, int64_t base_time);
 
 /* Takes up to `most` rows, as structs of the batch's type. Returns how many. */

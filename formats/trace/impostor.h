@@ -2,7 +2,7 @@
 #ifndef FORMATS_TRACE_IMPOSTOR_H
 #define FORMATS_TRACE_IMPOSTOR_H
 
-#include "formats/trace/unzip.h"
+#include "formats/base/vec.h"
 
 enum { IMPOSTOR_BYTES = 512 }; /* enough to tell by */
 

@@ -207,6 +207,5 @@ struct trace_record {
 extern const char *const target_kind_names[TARGET_KINDS];
 extern const char *const wait_kind_names[WAIT_KINDS];
 extern const char *const cause_names[CAUSE_KINDS];
-extern const char *const lost_names[LOST_KINDS];
 
 #endif

@@ -2,8 +2,8 @@
 
 const char *const target_kind_names[] = {"line", "function", "wait", "scope"};
 const char *const wait_kind_names[] = {"sleep", "io", "lock", "condition", "queue", "gc", "gvl"};
-const char *const lost_names[] = {"samples", "delays", "waits",    "visit times", "visits",
-                                  "threads", "scopes", "instants", "allocations"};
+static const char *const lost_names[LOST_KINDS] = {"samples", "delays", "waits",    "visit times", "visits",
+                                                   "threads", "scopes", "instants", "allocations"};
 static const char *const outcome_names[OUTCOME_KINDS] = {"complete", "cut-short", "disturbed", "unsettled"};
 static const char *const mark_names[MARK_KINDS] = {"progress", "begin", "end"};
 static const char *const action_names[DELAY_ACTIONS] = {"earned", "paid", "forgiven", "promised"};

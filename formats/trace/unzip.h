@@ -2,16 +2,11 @@
 #ifndef FORMATS_TRACE_UNZIP_H
 #define FORMATS_TRACE_UNZIP_H
 
-#include "formats/base/basics.h"
+#include "formats/base/vec.h"
 
 #include <stdio.h>
 
 struct unzip;
-
-struct byte_span {
-    const char *bytes;
-    size_t size;
-};
 
 /* The stream stays the caller's. */
 struct unzip *unzip_create(FILE *stream);

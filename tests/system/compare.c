@@ -92,6 +92,20 @@ TEST(a_stripped_program_is_one_build_until_repeats_say_that_it_is_slower) {
     assert_lacks(sh_ok("n=2; %s", record), "one build and command");
 }
 
+TEST(a_trace_whose_stacks_have_no_targets_may_be_compared) {
+    write_runs("before.zst", (struct synthetic){.build_id = "aa"}, RUNS(1000));
+    struct synthetic trace = {.build_id = "aa"};
+    synthetic_begin(&trace, "after.zst");
+    TRACE_WRITE(trace.writer, FUNCTION, function, .name = "", .id = 9);
+    TRACE_WRITE(trace.writer, LOCATION, location, .id = 9, .function = 9);
+    TRACE_WRITE(trace.writer, STACK, stack, .id = 9, .location = 9);
+    TRACE_WRITE(trace.writer, SAMPLE, sample, .thread = 1, .time = MILLISECOND, .stack = 9,
+                .weight_us = 1000);
+    synthetic_other_phase(&trace, 1000);
+    synthetic_end(&trace);
+    assert_has(sh_ok(COMPARE), "Throughput of \"item\"");
+}
+
 TEST(the_gate_does_not_pass_what_it_cannot_compare) {
     write_runs("before.zst", (struct synthetic){.has_no_marks = true}, RUNS(1000));
     struct outcome outcome = sh("head -c -300 before.zst > after.zst; " COMPARE "--fail-on-regression 5");

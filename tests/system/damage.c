@@ -111,6 +111,11 @@ TEST(a_fresh_recording_survives_the_loss_of_any_one_frame) {
           "$ROOT/tests/traces/damage.py plain");
 }
 
+TEST(standard_output_that_is_appended_to_keeps_what_it_had) {
+    assert_has(sh_ok(WITH_TRACE "echo earlier > log; cork-analyze t.zst --json - >> log; cat log"),
+               "earlier\n{");
+}
+
 TEST(pooling_different_builds_warns) {
     sh_ok("for level in 1 2; do $COMPILE -O$level $SOURCES/serial.c -o app; cork-record -o $level.zst ./app "
           "0.2; done; "

@@ -38,12 +38,14 @@ TEST(hostile_names_stay_text_in_every_file) {
                               .function = text,
                               .point = text};
     synthetic_begin(&trace, "t.zst");
+    TRACE_WRITE(trace.writer, COUNT, count, text, 0, 1, 7);
     synthetic_full_set(&trace);
     synthetic_end(&trace);
     assert_lacks(sh_ok("cork-analyze t.zst --compare t.zst --annotate " EVERY_FILE), "\033");
     assert_has(sh_ok(BROWSE "r.html"), ATTACK);
     sh_ok(VALIDATE "r.json");
     assert_has(json_query("r.json", "it['points'][0]['point']"), ATTACK "\n\t");
+    assert_has(json_query("r.json", "list(it['recording']['counts'])[0]"), ATTACK "\n\t");
     assert_has(sh_ok(FIREFOX "f.json 'thread samples'"), ATTACK);
     assert_has(sh_ok(PPROF "p.pb.gz"), "onerror=alert(1)");
     sh_ok("cork-analyze c.coz --check --csv out");

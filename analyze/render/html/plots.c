@@ -150,7 +150,7 @@ static void draw_label(FILE *out, box_vec *taken, double x, double y, const char
 /* All on one scale, whatever speedups were tried. */
 static struct interval gain_at_headline(const struct finding *finding) {
     struct interval gain = drawn_interval(finding->curve.headline_gain_pct);
-    double scale = (double)HEADLINE_SPEEDUP_PCT / finding->curve.headline_speedup_pct;
+    double scale = curve_headline_scale(&finding->curve);
     return (struct interval){scale * gain.value, scale * gain.low, scale * gain.high};
 }
 

@@ -1,4 +1,4 @@
-#include "analyze/events.h"
+#include "analyze/measurers.h"
 
 #include "formats/trace/schema.h"
 
@@ -39,9 +39,13 @@ static uint32_t call_of(struct measurers *measurers, int64_t stack) {
     return stacks_call(&measurers->stacks, definitions_stack(&measurers->definitions, stack));
 }
 
+static int64_t weight_of(const struct trace_sample *sample) {
+    return MIN(MAX(sample->weight_us, 0), INT32_MAX) * MICROSECOND;
+}
+
 static void keep_sample(struct measurers *measurers, const struct trace_sample *sample) {
     bool is_waiting = sample->flags & SAMPLE_WAITING;
-    int64_t time = sample->time, weight = MIN(MAX(sample->weight_us, 0), INT32_MAX) * MICROSECOND;
+    int64_t time = sample->time, weight = weight_of(sample);
     if (measurers->is_clipped && !clip(measurers, &time, is_waiting ? &weight : &(int64_t){0})) return;
     uint32_t call = call_of(measurers, sample->stack);
     struct call_totals *totals = vec_at(&measurers->profile->calls.totals, call);
@@ -59,7 +63,7 @@ static void take_sample(struct measurers *measurers, const struct trace_sample *
     struct profile *profile = measurers->profile;
     uint32_t stack = definitions_stack(&measurers->definitions, sample->stack),
              owner = stacks_owner(&measurers->stacks, stack);
-    int64_t weight = MIN(sample->weight_us, INT32_MAX) * (sample->weight_us > 0 ? MICROSECOND : 0);
+    int64_t weight = weight_of(sample);
     profile->samples += sample->stack != 0;
     profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] += (double)sample_work_us(sample);
     profile->stolen_us += (double)MAX(sample->stolen_us, 0);

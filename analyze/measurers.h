@@ -1,12 +1,12 @@
 /* Gives each event of a trace to the parts that measure something from it. */
-#ifndef ANALYZE_EVENTS_H
-#define ANALYZE_EVENTS_H
+#ifndef ANALYZE_MEASURERS_H
+#define ANALYZE_MEASURERS_H
 
 #include "analyze/definitions.h"
 #include "analyze/requests.h"
 #include "analyze/rounds.h"
 #include "analyze/wakers.h"
-#include "formats/trace/reader.h"
+#include "formats/trace/records.h"
 
 struct measurers {
     struct profile *profile;
