@@ -89,7 +89,7 @@ void child_signal_tree(const struct child *child, int number) {
     VEC(pid_t) tree = {0};
     vec_push(&tree, child->waits_for_all ? getpid() : child->pid);
     for (size_t i = 0; i < tree.count && i <= all.count; i++) {
-        if (tree.items[i] != getpid()) kill(tree.items[i], number);
+        if (tree.items[i] != getpid() && tree.items[i] != child->witness->pid) kill(tree.items[i], number);
         vec_each (process, &all)
             if (process->parent == tree.items[i]) vec_push(&tree, process->pid);
     }

@@ -246,7 +246,6 @@ static uint64_t drain_ring(struct drain *drain, size_t number, bool has_gone) {
 
 static void count_loss(struct drain *drain, enum trace_lost what, int64_t count, int64_t now) {
     if (!count) return;
-    drain->lost[what] = bounded(drain->lost[what] + count);
     JOURNAL(drain->journal, LOSS, loss, now, what, count);
 }
 
@@ -295,7 +294,7 @@ static void sample_open_wait(struct drain *drain, size_t number, int64_t now) {
                              stack_of(drain, &event), 0, event.event.flags});
 }
 
-/* A process that is killed, or calls _exit, cannot give its rings back. */
+/* A process that is killed, or ends with other threads running, cannot give its rings back. */
 static void reap_rings(struct drain *drain, int64_t now) {
     drain->reaped_at = now;
     for (size_t number = 0; number < drain->threads.count; number++) {

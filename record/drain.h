@@ -24,7 +24,7 @@ struct drain {
     uint32_t point_ids[SHM_POINTS], point_count;
     struct definition_state point_definitions[SHM_POINTS];
     int64_t point_visits[SHM_POINTS];
-    int64_t thread_count, chosen_thread_count, samples, visits, lost[LOST_KINDS];
+    int64_t thread_count, chosen_thread_count, samples, visits;
     int64_t reaped_at;
     bool matched_thread; /* some name has matched --threads */
     bool met_nonsense;   /* a ring has been overwritten */

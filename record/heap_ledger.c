@@ -9,7 +9,7 @@
 #define LONGEST_WRITE (2 * SECOND)
 enum { WORD = sizeof(uint64_t), LOG_WORDS = SHM_HEAP_LOG_BYTES / WORD, SPARE_PLACES = 1 << 15 };
 
-struct place {
+struct block_place {
     int64_t pid, address;
 };
 
@@ -56,7 +56,8 @@ static void forget_free_places(struct heap_ledger *ledger) {
     struct interner places = {0};
     for (uint32_t id = 1; id < ledger->blocks.count; id++)
         if (ledger->blocks.items[id].bytes)
-            ledger->blocks.items[intern(&places, interned_key(&ledger->places, id), sizeof(struct place))] =
+            ledger->blocks
+                .items[intern(&places, interned_key(&ledger->places, id), sizeof(struct block_place))] =
                 ledger->blocks.items[id];
     interner_deinit(&ledger->places);
     ledger->places = places;
@@ -70,7 +71,7 @@ static void take_block(struct heap_ledger *ledger, const struct shm_stack_event 
     if (is_new && !(bounded(news->bytes) && bounded(news->size))) return;
     if (ledger->blocks.count > 2 * (size_t)ledger->live_blocks + SPARE_PLACES) forget_free_places(ledger);
 
-    struct place place = {news->pid, news->address};
+    struct block_place place = {news->pid, news->address};
     uint32_t id = is_new ? intern(&ledger->places, &place, sizeof place)
                          : intern_find(&ledger->places, &place, sizeof place);
     struct trace_allocation *block = vec_at(&ledger->blocks, id);
@@ -92,7 +93,7 @@ static void take_block(struct heap_ledger *ledger, const struct shm_stack_event 
 
 static void write_off(struct heap_ledger *ledger, struct heap_process *process, int64_t time) {
     for (uint32_t id = 1; id < ledger->blocks.count && process->blocks; id++)
-        if (((const struct place *)interned_key(&ledger->places, id))->pid == process->pid)
+        if (((const struct block_place *)interned_key(&ledger->places, id))->pid == process->pid)
             release(ledger, process, &ledger->blocks.items[id], 0, time, ALLOCATION_AT_EXIT);
     *process = ledger->processes.items[--ledger->processes.count];
 }

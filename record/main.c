@@ -16,13 +16,23 @@ static void fill_standard_streams(void) {
     if (fd >= 0) close(fd);
 }
 
+/* A named pipe waits for its reader, and Ctrl-C must be able to end that. */
+static bool open_interruptibly(struct output *output, const char *pattern, const struct launcher *launcher,
+                               struct error *error) {
+    sigset_t blocked;
+    sigprocmask(SIG_SETMASK, &launcher->signal_mask, &blocked);
+    bool is_open = output_open(output, pattern, error);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    return is_open;
+}
+
 static bool record(const struct options *options, struct launcher *launcher, int *status,
                    struct error *error) {
     if (!target_check(options, launcher->executable, error)) return false;
     struct shm_owner memory;
     struct output output = {.fd = -1};
     bool worked = shm_owner_init(&memory, options, error) && launcher_prepare(launcher, &memory, error) &&
-                  output_open(&output, options->output, error);
+                  open_interruptibly(&output, options->output, launcher, error);
     if (worked) {
         struct session session = {
             .options = options, .launcher = launcher, .memory = &memory, .output = &output};

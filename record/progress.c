@@ -1,10 +1,9 @@
 #include "record/progress.h"
 
+#include "record/perf_events.h"
 #include "record/targets.h"
 
 #include <errno.h>
-#include <linux/hw_breakpoint.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -15,14 +14,8 @@ void progress_deinit(struct progress *progress) {
 }
 
 bool progress_is_possible(struct error *error) {
-    struct perf_event_attr event = {.type = PERF_TYPE_BREAKPOINT,
-                                    .size = sizeof event,
-                                    .bp_type = HW_BREAKPOINT_X,
-                                    .bp_addr = (uintptr_t)progress_is_possible,
-                                    .bp_len = sizeof(long),
-                                    .disabled = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    struct perf_event_attr event = perf_breakpoint_event((uintptr_t)progress_is_possible);
+    event.disabled = 1;
     int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd >= 0) return !close(fd);
     return fail(

@@ -1,11 +1,11 @@
 #include "record/shm_owner.h"
 
+#include "record/perf_events.h"
 #include "record/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -52,13 +52,8 @@ static int64_t tick_period(void) {
 }
 
 static int open_perf_event(void) {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof event,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .sample_period = MILLISECOND,
-                                    .disabled = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    struct perf_event_attr event = perf_sampling_event(MILLISECOND);
+    event.disabled = 1;
     return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

@@ -1,4 +1,4 @@
-/* Catches a misspelt --target before the program starts. */
+/* Catches a misspelt --target or --progress before the program starts. */
 #ifndef RECORD_TARGET_CHECK_H
 #define RECORD_TARGET_CHECK_H
 

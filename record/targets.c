@@ -2,6 +2,7 @@
 
 #include "formats/base/arguments.h"
 #include "formats/base/text.h"
+#include "record/code/function_name.h"
 
 #include <stdio.h>
 #include <string.h>

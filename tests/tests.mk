@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 
 TEST_SOURCES := $(call sources,tests/support tests/unit tests/system)
 TESTED_SOURCES := $(SHARED_SOURCES) \
-	$(addprefix record/,planner.c standing.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c) \
+	$(addprefix record/,planner.c standing.c candidate.c pace.c balance.c machine.c targets.c code/scope.c code/catalog.c code/function_name.c) \
 	$(addprefix record/agent/,credit.c segment.c stamp.c work.c ring.c heap/streams.c scope_stack.c)
 PROGRAM_SOURCES := $(call sources,tests/programs tests/guests)
 SCRATCH_NAME ?= scratch
@@ -43,7 +43,7 @@ test: all test-programs
 
 SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-SANITIZED_TESTS := $(addprefix sanitized/,damage documents estimate analyze coz sharing format compare library)
+SANITIZED_TESTS := $(addprefix sanitized/,damage estimate analyze coz sharing format compare library)
 SANITIZED_MAKE = $(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)'
 
 sanitize-build: | $(AFTER_DEPS)
@@ -55,8 +55,10 @@ sanitize: sanitize-hostile sanitize-others
 sanitize-hostile: sanitize-build
 	+$(SANITIZED_MAKE) sanitized/hostile
 
+# The Firefox Profiler's importer must start within half a second, so its tests run alone.
 sanitize-others: sanitize-build
 	+$(SANITIZED_MAKE) -O $(SANITIZED_TESTS)
+	+$(SANITIZED_MAKE) sanitized/documents
 
 # A sanitizer's finding must not pass for a refusal, which exits 1.
 sanitized/%:

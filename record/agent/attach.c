@@ -5,7 +5,6 @@
 #include "record/agent/heap/totals.h"
 #include "record/agent/mappings.h"
 #include "record/agent/raw_syscall.h"
-#include "record/agent/real.h"
 #include "record/agent/ring.h"
 #include "record/agent/signals.h"
 #include "record/agent/sync.h"
@@ -73,7 +72,7 @@ static void in_forked_child(void) {
 
 static bool settings_make_sense(struct shm_settings shared) {
     return shared.magic == SHM_MAGIC && shared.sample_period >= 100 * MICROSECOND &&
-           shared.sample_period <= 1000 * MILLISECOND;
+           shared.sample_period <= SECOND;
 }
 
 static struct shm *map_shared_memory(void) {

@@ -2,8 +2,7 @@
 
 #include "record/agent/mappings.h"
 #include "record/agent/raw_syscall.h"
-
-#include <linux/hw_breakpoint.h>
+#include "record/perf_events.h"
 
 #define LONGEST_SEARCH (60000 * MILLISECOND)
 
@@ -24,14 +23,7 @@ static bool is_set(const struct breakpoints *breakpoints, uintptr_t pc, uint32_t
 
 static bool add(struct breakpoints *breakpoints, uintptr_t pc, uint32_t point, int32_t tid) {
     if (breakpoints->count == SHM_BREAKPOINTS) return false;
-    struct perf_event_attr event = {.type = PERF_TYPE_BREAKPOINT,
-                                    .size = sizeof event,
-                                    .bp_type = HW_BREAKPOINT_X,
-                                    .bp_addr = pc,
-                                    .bp_len = sizeof(long),
-                                    .sample_period = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    struct perf_event_attr event = perf_breakpoint_event(pc);
     struct breakpoint *breakpoint = &breakpoints->all[breakpoints->count];
     *breakpoint = (struct breakpoint){.pc = pc, .point = point};
     perf_fd_open(&breakpoint->fd, &event, tid);

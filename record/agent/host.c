@@ -14,10 +14,14 @@ int64_t host_now(void) {
     return shm_now(&settings.clock);
 }
 
+int64_t host_read_clock(clockid_t clock) {
+    struct timespec time = {0};
+    raw_syscall(SYS_clock_gettime, clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
 int64_t host_cpu_time(void) {
-    struct timespec used = {0};
-    raw_syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000 * MILLISECOND + used.tv_nsec;
+    return host_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 int64_t host_times_blocked(void) {
@@ -34,7 +38,7 @@ unsigned host_cpu(void) {
 }
 
 void host_sleep(int64_t duration) {
-    struct timespec length = {duration / (1000 * MILLISECOND), duration % (1000 * MILLISECOND)};
+    struct timespec length = {duration / SECOND, duration % SECOND};
     raw_syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, 0);
 }
 

@@ -8,12 +8,14 @@
 
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
 
 extern struct shm *shm;              /* NULL without a recorder */
 extern struct shm_settings settings; /* a copy, which a stray write to the shared memory cannot reach */
 extern atomic_bool stood_down;       /* in this process; the agent then makes no more system calls */
 
 int64_t host_now(void);
+int64_t host_read_clock(clockid_t clock);
 int64_t host_cpu_time(void);      /* of this thread */
 int64_t host_times_blocked(void); /* how often this thread has given up its CPU by choice */
 unsigned host_cpu(void);

@@ -4,7 +4,7 @@
 
 /* A speedup may end the contention, and the lock must then still end segments, for when it is held decides
  * whether it is contended. */
-#define CONTENTION_MEMORY (2000 * MILLISECOND)
+#define CONTENTION_MEMORY (2 * SECOND)
 
 void lock_meet(const struct wrapper_frame *caller, struct shm_stamp *stamp, bool releasing) {
     bool wakes = releasing && LOAD(stamp->waiters);

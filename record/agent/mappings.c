@@ -31,9 +31,9 @@ static uint32_t list_module(const char *path, uint64_t inode) {
     struct shm_file_identity identity = {.inode = inode};
     struct stat status = {0};
     if (*path == '/' && !raw_syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0))
-        identity = (struct shm_file_identity){
-            status.st_dev, status.st_ino, (uint64_t)status.st_size,
-            (uint64_t)(status.st_mtim.tv_sec * 1000 * MILLISECOND + status.st_mtim.tv_nsec)};
+        identity =
+            (struct shm_file_identity){status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                                       (uint64_t)(status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec)};
 
     for (uint32_t i = 0, used = LOAD(shm->modules_used); i < used && i < SHM_MODULES; i++)
         if (LOAD(shm->modules[i].listed) && !memcmp(&shm->modules[i].identity, &identity, sizeof identity))
@@ -104,6 +104,11 @@ void mappings_scan(void) {
     if (spare->count) atomic_fetch_add(&layout, 1);
     STORE(next_scan, start + (host_now() - start) * SCAN_COST_LIMIT);
     STORE(scanning, false);
+}
+
+void mappings_scan_now(void) {
+    STORE(next_scan, 0);
+    mappings_scan();
 }
 
 void mappings_forget(void) {

@@ -7,8 +7,10 @@
 /* Returns false if `pc` is not in executable memory. Code with no file behind it is in module 0. */
 bool mappings_locate(uintptr_t pc, shm_address *address);
 
-/* Reads the process's mappings now, which tells cork-record about their modules. */
+/* These read the process's mappings, which tells cork-record about their modules. The first does nothing if
+ * they were read a moment ago. */
 void mappings_scan(void);
+void mappings_scan_now(void);
 
 /* For when code was unloaded, or a fork may have caught a scan half done. */
 void mappings_forget(void);

@@ -4,7 +4,6 @@
 #include "record/agent/label.h"
 #include "record/agent/mappings.h"
 #include "record/agent/real.h"
-#include "record/agent/ring.h"
 #include "record/agent/signal_stack.h"
 #include "record/agent/weave.h"
 

@@ -157,8 +157,7 @@ static void leave_agent_and_tell(struct thread *thread, uint32_t scope, int64_t 
 static void end(struct thread *thread, uint32_t depth, uint32_t scope, int64_t now) {
     struct scope_stack *stack = &thread->scopes;
     if (depth) {
-        scope_stack_pop(stack, depth, 1, now);
-        leave_agent_and_tell(thread, scope, stack->tables->open[depth - 1].duration);
+        leave_agent_and_tell(thread, scope, scope_stack_pop(stack, depth, 1, now));
         return;
     }
     if (scope) scope_stack_count(stack, (struct shm_span){scope, here(stack).home, .unbalanced = 1}, now);

@@ -100,7 +100,7 @@ static void begin(struct segments *segments, const struct account *account, uint
 /* The open segment's time in the target so far, with no help from its class. */
 static int64_t time_seen(const struct segments *segments, int64_t work) {
     if (!segments->is_exact) return segments->samples.target_weight;
-    return segments->scope_time + (segments->is_in_scope ? most(work - segments->crossed_at, 0) : 0);
+    return segments->scope_time + (segments->is_inside_scope ? most(work - segments->crossed_at, 0) : 0);
 }
 
 void segment_cross_scope(struct segments *segments, struct account *account, bool is_inside, int64_t now) {
@@ -111,11 +111,11 @@ void segment_cross_scope(struct segments *segments, struct account *account, boo
     }
     segments->scope_time = time_seen(segments, work);
     segments->crossed_at = work;
-    segments->is_in_scope = is_inside;
+    segments->is_inside_scope = is_inside;
 }
 
 void segment_start(struct segments *segments, struct account *account, uintptr_t site) {
-    segments->is_in_scope = false;
+    segments->is_inside_scope = false;
     begin(segments, account, site, account->clock.work);
 }
 

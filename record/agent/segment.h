@@ -43,7 +43,7 @@ struct segments {
     struct sample_tally samples;
 
     /* When the target is a scope, its time is known exactly. */
-    bool is_exact, is_in_scope;
+    bool is_exact, is_inside_scope;
     int64_t scope_time, crossed_at; /* up to the thread's work when it last went in or out */
 
     struct segment_class classes[SEGMENT_CLASSES];

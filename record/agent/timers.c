@@ -1,6 +1,7 @@
 #include "record/agent/timers.h"
 
 #include "record/agent/raw_syscall.h"
+#include "record/perf_events.h"
 
 #define SHORTEST_PERIOD (10 * MICROSECOND)   /* the kernel allows none shorter */
 #define MOST_SAMPLE_COST (100 * MICROSECOND) /* a later one was held up by something else */
@@ -18,12 +19,7 @@ static int64_t random_between(struct timers *timers, int64_t low, int64_t high) 
 }
 
 static void start_perf(struct timers *timers, int32_t tid) {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof event,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .sample_period = (uint64_t)settings.sample_period,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    struct perf_event_attr event = perf_sampling_event(settings.sample_period);
     perf_fd_open(&timers->perf, &event, tid);
 }
 
@@ -31,15 +27,9 @@ static bool has_perf(const struct timers *timers) {
     return LOAD(timers->perf.number) >= 0;
 }
 
-static int64_t ticked_time(clockid_t clock) {
-    struct timespec time = {0};
-    raw_syscall(SYS_clock_gettime, clock, &time);
-    return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
-}
-
 static int64_t kernel_time(void) {
-    int64_t user = ticked_time(CLOCK_USER_TICKS);
-    return ticked_time(CLOCK_ALL_TICKS) - user;
+    int64_t user = host_read_clock(CLOCK_USER_TICKS);
+    return host_read_clock(CLOCK_ALL_TICKS) - user;
 }
 
 /* Beside perf it must see every tick, to know which ones were in the kernel. */
@@ -47,7 +37,7 @@ static void set_timer(struct timers *timers) {
     timers->tick_cpu_time = host_cpu_time();
     timers->tick_kernel_time = kernel_time();
     int64_t period = !has_perf(timers) ? settings.sample_period : 100 * MICROSECOND;
-    struct timespec every = {period / (1000 * MILLISECOND), period % (1000 * MILLISECOND)};
+    struct timespec every = {period / SECOND, period % SECOND};
     raw_syscall(SYS_timer_settime, timers->timer, 0, &((struct itimerspec){every, {0, 1}}), 0);
 }
 

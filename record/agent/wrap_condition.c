@@ -66,8 +66,8 @@ static int wait_out_turn(const struct account *account, pthread_cond_t *conditio
     for (int64_t added = 0, more; result == ETIMEDOUT && !host_is_closed(); added += more) {
         more = least(LOAD(shm->top_credit) - account->credit, PAUSE_LIMIT) - added;
         if (more < MILLISECOND) break;
-        until.tv_sec += (until.tv_nsec + more) / (1000 * MILLISECOND);
-        until.tv_nsec = (until.tv_nsec + more) % (1000 * MILLISECOND);
+        until.tv_sec += (until.tv_nsec + more) / SECOND;
+        until.tv_nsec = (until.tv_nsec + more) % SECOND;
         result = REAL(pthread_cond_timedwait)(condition, lock, &until);
     }
     return result;

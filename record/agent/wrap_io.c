@@ -12,6 +12,8 @@
 
 /* What _FORTIFY_SOURCE calls in place of the plain functions. NOLINTBEGIN(*-reserved-identifier) */
 ssize_t __read_chk(int fd, void *bytes, size_t size, size_t room);
+ssize_t __pread_chk(int fd, void *bytes, size_t size, off_t at, size_t room);
+ssize_t __pread64_chk(int fd, void *bytes, size_t size, off64_t at, size_t room);
 ssize_t __recv_chk(int fd, void *bytes, size_t size, size_t room, int flags);
 ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags, struct sockaddr *from,
                        socklen_t *from_size);
@@ -45,6 +47,10 @@ WRAP_READ(ssize_t, __read_chk, (int fd, void *bytes, size_t size, size_t room), 
 WRAP_READ(ssize_t, readv, (int fd, const struct iovec *parts, int count), fd, parts, count)
 WRAP_READ(ssize_t, pread, (int fd, void *bytes, size_t size, off_t at), fd, bytes, size, at)
 WRAP_READ(ssize_t, pread64, (int fd, void *bytes, size_t size, off64_t at), fd, bytes, size, at)
+WRAP_READ(ssize_t, __pread_chk,
+    (int fd, void *bytes, size_t size, off_t at, size_t room), fd, bytes, size, at, room)
+WRAP_READ(ssize_t, __pread64_chk,
+    (int fd, void *bytes, size_t size, off64_t at, size_t room), fd, bytes, size, at, room)
 WRAP_READ(ssize_t, recv, (int fd, void *bytes, size_t size, int flags), fd, bytes, size, flags)
 WRAP_READ(ssize_t, __recv_chk,
     (int fd, void *bytes, size_t size, size_t room, int flags), fd, bytes, size, room, flags)
@@ -66,6 +72,7 @@ WRAP_WRITE(ssize_t, pwrite, (int fd, const void *bytes, size_t size, off_t at), 
 WRAP_WRITE(ssize_t, pwrite64, (int fd, const void *bytes, size_t size, off64_t at), fd, bytes, size, at)
 WRAP_WRITE(ssize_t, send, (int fd, const void *bytes, size_t size, int flags), fd, bytes, size, flags)
 WRAP_WRITE(ssize_t, sendfile, (int fd, int source, off_t *at, size_t size), fd, source, at, size)
+WRAP_WRITE(ssize_t, sendfile64, (int fd, int source, off64_t *at, size_t size), fd, source, at, size)
 WRAP_WRITE(int, eventfd_write, (int fd, eventfd_t value), fd, value)
 WRAP_WRITE(int, shutdown, (int fd, int how), fd, how)
 WRAP_WRITE(int, fsync, (int fd), fd)

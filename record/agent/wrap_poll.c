@@ -7,8 +7,11 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-/* NOLINTNEXTLINE(*-reserved-identifier) */
+/* NOLINTBEGIN(*-reserved-identifier) */
 int __poll_chk(struct pollfd *fds, nfds_t count, int timeout, size_t room);
+int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask,
+                size_t room);
+/* NOLINTEND(*-reserved-identifier) */
 
 enum { EPOLL_TAGS = 1 << 14 };
 
@@ -80,6 +83,9 @@ WRAP_POLL(__poll_chk, add_polled(&ready, fds, count),
 WRAP_POLL(ppoll, add_polled(&ready, fds, count),
     (struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask),
     fds, count, timeout, MASK)
+WRAP_POLL(__ppoll_chk, add_polled(&ready, fds, count),
+    (struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask, size_t room),
+    fds, count, timeout, MASK, room)
 WRAP_POLL(select, add_selected(&ready, limit, reads, writes),
     (int limit, fd_set *reads, fd_set *writes, fd_set *others, struct timeval *timeout),
     limit, reads, writes, others, timeout)

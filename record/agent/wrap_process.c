@@ -5,7 +5,6 @@
 #include "record/agent/real.h"
 #include "record/agent/sync.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,11 +58,15 @@ EXPORT void _exit(int status) {
     __builtin_unreachable();
 }
 
+EXPORT void _Exit(int status) {
+    _exit(status);
+}
+
 WRAPS(chroot);
 
 /* There may be no /proc afterwards. */
 EXPORT int chroot(const char *path) {
-    if (shm && !host_is_closed()) mappings_scan();
+    if (shm && !host_is_closed()) mappings_scan_now();
     return REAL(chroot)(path);
 }
 

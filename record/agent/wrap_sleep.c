@@ -10,8 +10,7 @@
 static int64_t length_of(const struct timespec *length) {
     enum { LONGEST_S = 1000000 };
     if (!this_thread || host_is_closed() || !host_can_read(length, sizeof *length)) return 1;
-    return most(least(most(length->tv_sec, 0), LONGEST_S) * 1000 * MILLISECOND + (uint32_t)length->tv_nsec,
-                1);
+    return most(least(most(length->tv_sec, 0), LONGEST_S) * SECOND + (uint32_t)length->tv_nsec, 1);
 }
 
 /* Each returns something other than 0 when a signal cuts it short. */
@@ -33,7 +32,7 @@ WRAP_SLEEP(int, clock_nanosleep, flags & TIMER_ABSTIME ? 0 : length_of(length),
     (clockid_t clock, int flags, const struct timespec *length, struct timespec *left),
     clock, flags, length, left)
 WRAP_SLEEP(int, usleep, most(us * MICROSECOND, 1), (useconds_t us), us)
-WRAP_SLEEP(unsigned, sleep, most(seconds * (1000 * MILLISECOND), 1), (unsigned seconds), seconds)
+WRAP_SLEEP(unsigned, sleep, most(seconds * SECOND, 1), (unsigned seconds), seconds)
 /* clang-format on */
 
 WRAPS(sched_yield);

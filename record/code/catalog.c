@@ -1,7 +1,6 @@
 #include "record/code/catalog.h"
 
-#include <libiberty/demangle.h>
-#include <string.h>
+#include "record/code/function_name.h"
 
 void catalog_deinit(struct catalog *catalog) {
     vec_each (module, &catalog->modules) {
@@ -25,27 +24,9 @@ uint32_t catalog_add_file(struct catalog *catalog, const char *path) {
     return id;
 }
 
-/* The name that the programmer wrote, without parameters, a symbol version, or a suffix such as .cold. */
-static char *readable_name(const char *symbol) {
-    char *plain = must_copy(symbol);
-    plain[strcspn(plain, "@")] = '\0';
-    char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI);
-    if (demangled) {
-        free(plain);
-        return demangled;
-    }
-    static const char *const clones[] = {".cold",      ".part.", ".isra.",   ".constprop.",
-                                         ".lto_priv.", ".llvm.", "._omp_fn."};
-    for (size_t i = 0; i < COUNT_OF(clones); i++) {
-        char *suffix = strstr(plain, clones[i]);
-        if (suffix) *suffix = '\0';
-    }
-    return plain;
-}
-
 uint32_t catalog_add_function(struct catalog *catalog, const char *symbol, uint32_t module, uint32_t file,
                               uint32_t first_line) {
-    AUTO_FREE char *name = readable_name(symbol);
+    AUTO_FREE char *name = function_name_of(symbol);
     struct catalog_function function = {intern_text(&catalog->names, name), module, file, first_line};
     return intern(&catalog->functions, &function, sizeof function);
 }
@@ -66,17 +47,4 @@ uint32_t catalog_owner(const struct catalog *catalog, uint32_t location) {
     while (location && !catalog_location(catalog, location)->in_scope)
         location = catalog_location(catalog, location)->inlined_into;
     return location;
-}
-
-static bool ends_with_word(const char *name, size_t size, const char *wanted) {
-    size_t before = size - MIN(strlen(wanted), size);
-    return (!before || strchr(":#.", name[before - 1])) && size - before == strlen(wanted) &&
-           !strncmp(name + before, wanted, size - before);
-}
-
-bool function_name_matches(const char *wanted, const char *name) {
-    size_t size = strlen(name), bare = size;
-    for (int depth = 0; bare && (depth || bare == size) && name[size - 1] == '>'; bare--)
-        depth += (name[bare - 1] == '>') - (name[bare - 1] == '<');
-    return ends_with_word(name, size, wanted) || ends_with_word(name, bare, wanted);
 }

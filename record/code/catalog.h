@@ -48,9 +48,6 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *symbol, uint3
 uint32_t catalog_add_location(struct catalog *catalog, struct catalog_location location);
 uint32_t catalog_add_stack(struct catalog *catalog, uint32_t caller, uint32_t location);
 
-/* A function may be named without its namespaces, classes and template arguments. */
-bool function_name_matches(const char *wanted, const char *name);
-
 /* The innermost in-scope location at or around `location`, or 0. Time there belongs to it. */
 uint32_t catalog_owner(const struct catalog *catalog, uint32_t location);
 

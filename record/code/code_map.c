@@ -141,7 +141,8 @@ static void compile_unwind(struct code_map *map, struct mapped_module *mapped, u
         struct shm_unwind_row row = module_rule_at(mapped->module, offset, &until);
         row.start = (uint16_t)(offset - base);
         const struct shm_unwind_row *last = rows.count ? vec_last(&rows) : NULL;
-        if (!last || row.rule != last->rule || row.offset != last->offset || row.saved_fp != last->saved_fp)
+        if (!last || row.rule != last->rule || row.offset != last->offset || row.saved_fp != last->saved_fp ||
+            row.saved_return != last->saved_return)
             vec_push(&rows, row);
     }
     shared_chunk(map, mapped, chunk)->unwind = publish(map, rows.items, rows.count, sizeof *rows.items);

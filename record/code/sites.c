@@ -2,6 +2,7 @@
 
 #include "formats/base/text.h"
 #include "record/code/branches.h"
+#include "record/code/function_name.h"
 #include "record/code/unit.h"
 
 #include <dwarf.h>
@@ -28,11 +29,8 @@ struct function_search {
 
 static bool is_named(const struct function_search *search, const char *symbol) {
     if (!symbol || !strstr(symbol, search->word)) return false;
-    struct catalog scratch = {0};
-    const char *name = catalog_function_name(&scratch, catalog_add_function(&scratch, symbol, 0, 0, 0));
-    bool matches = function_name_matches(search->name, name);
-    catalog_deinit(&scratch);
-    return matches;
+    AUTO_FREE char *name = function_name_of(symbol);
+    return function_name_matches(search->name, name);
 }
 
 static int add_inlined(Dwarf_Die *call, void *context) {
@@ -129,12 +127,6 @@ static void add_copy(copy_vec *copies, struct copy copy) {
         *earlier = copy;
 }
 
-static uint64_t row_address(struct module *module, Dwarf_Lines *lines, size_t index) {
-    Dwarf_Addr address = 0;
-    dwarf_lineaddr(dwarf_onesrcline(lines, index), &address);
-    return address + module_bias(module);
-}
-
 static bool is_on_line(Dwarf_Lines *lines, size_t index, int64_t line) {
     int number = 0;
     return !dwarf_lineno(dwarf_onesrcline(lines, index), &number) && number == line;
@@ -144,17 +136,18 @@ static bool is_on_line(Dwarf_Lines *lines, size_t index, int64_t line) {
 static uint64_t end_of_run(struct module *module, Dwarf_Lines *lines, size_t count, size_t index,
                            int64_t line) {
     while (index + 1 < count && is_on_line(lines, index, line)) index++;
-    return row_address(module, lines, index);
+    return unit_line_address(module_bias(module), lines, index);
 }
 
 /* In optimised code, a loop that fits on one line may have its only statement inside it. This steps back to
  * the line's last instruction before the loop, if it has one. */
 static uint64_t before_own_loop(struct module *module, Dwarf_Lines *lines, size_t index, int64_t line,
                                 uint64_t end) {
-    uint64_t address = row_address(module, lines, index);
+    uint64_t address = unit_line_address(module_bias(module), lines, index);
     for (bool is_loop = branches_loop_to(module, address, end);
          is_loop && index && is_on_line(lines, index - 1, line); index--)
-        if (row_address(module, lines, index - 1) < address) return row_address(module, lines, index - 1);
+        if (unit_line_address(module_bias(module), lines, index - 1) < address)
+            return unit_line_address(module_bias(module), lines, index - 1);
     return address;
 }
 

@@ -139,17 +139,17 @@ static int by_start(const void *a, const void *b) {
     return ORDER(((const struct place *)a)->start, ((const struct place *)b)->start);
 }
 
-static uint64_t line_address(const struct reader *reader, Dwarf_Lines *lines, size_t index) {
+uint64_t unit_line_address(uint64_t bias, Dwarf_Lines *lines, size_t index) {
     Dwarf_Addr address = 0;
     dwarf_lineaddr(dwarf_onesrcline(lines, index), &address);
-    return address + reader->source->bias;
+    return address + bias;
 }
 
 /* Makes a place wherever the line or the function changes, with the number of its innermost span, from 1. */
 static void cut_places(const struct reader *reader, Dwarf_Lines *lines, size_t line_count,
                        place_vec *places) {
     for (size_t i = 0; i < line_count; i++)
-        vec_push(places, (struct place){line_address(reader, lines, i), 0});
+        vec_push(places, (struct place){unit_line_address(reader->source->bias, lines, i), 0});
     vec_each (span, &reader->spans) {
         vec_push(places, (struct place){span->start, 0});
         vec_push(places, (struct place){span->end, 0});
@@ -183,7 +183,7 @@ void unit_read(const struct unit_source *source, Dwarf_Die *unit, place_vec *pla
     size_t next_line = 0;
     uint32_t file = 0, line = 0;
     vec_each (place, places) {
-        for (; next_line < line_count && line_address(&reader, lines, next_line) <= place->start;
+        for (; next_line < line_count && unit_line_address(source->bias, lines, next_line) <= place->start;
              next_line++) {
             Dwarf_Line *row = dwarf_onesrcline(lines, next_line);
             int number = 0;

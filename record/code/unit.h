@@ -22,6 +22,8 @@ struct unit_source {
 
 void unit_read(const struct unit_source *source, Dwarf_Die *unit, place_vec *places);
 
+uint64_t unit_line_address(uint64_t bias, Dwarf_Lines *lines, size_t index);
+
 /* The full path of a file that a unit names, for the caller to free. */
 char *unit_path(Dwarf_Die *unit, const char *name);
 

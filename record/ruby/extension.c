@@ -44,10 +44,12 @@ static VALUE start(VALUE self) {
     struct cork_runtime runtime = {.frames = frames_take};
     if (!join || !send_mark) return Qfalse;
     if (!interpreter_locate(self, &runtime)) rb_raise(rb_eLoadError, "its interpreter's entry was not found");
+    const struct cork_host *joined = join(&runtime);
+    if (!joined) return Qfalse;
     chores_init();
     frames_init();
     counts_init();
-    if (!(host = join(&runtime))) return Qfalse;
+    host = joined; /* frames are taken from here on */
     objects_follow(true);
     rb_ext_ractor_safe(true);
     rb_set_end_proc(finish, Qnil);

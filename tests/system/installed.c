@@ -26,6 +26,13 @@ TEST_EACH(the_agent_needs_only_libc_and_only_the_calls_on_its_list, 2) {
                      _i ? "dladdr\ndlopen\n" : "");
 }
 
+TEST(the_fortified_and_large_file_forms_of_a_wrapped_call_are_wrapped_too) {
+    sh_ok("names() { nm -D --defined-only $1 | awk '{ sub(/@.*/, \"\", $3); print $3 }' | sort -u; }; "
+          "names $BUILD/lib/cork/libcork-agent.so > ours; names $(gcc -print-file-name=libc.so.6) > libcs");
+    ck_assert_str_eq(sh_ok("sed 's/.*/__&_chk\\n&64/' ours | sort | comm -12 - libcs | comm -23 - ours"), "");
+    assert_has(read_file("libcs"), "\n__read_chk\n");
+}
+
 TEST(the_agent_is_inert_without_a_recorder) {
     assert_between(
         sh_number("LD_PRELOAD=$BUILD/lib/cork/libcork-agent.so CORK_SHM=/dev/null $PROGRAMS/requests 0.1"), 1,

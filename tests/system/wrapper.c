@@ -59,6 +59,10 @@ TEST(duration_stops_the_whole_tree_even_if_it_resists) {
         2, 30);
 }
 
+TEST(a_wait_for_a_named_pipes_reader_can_be_ended) {
+    ck_assert_int_eq(sh("mkfifo pipe; timeout -k 20 0.3 cork-record -o pipe true").status, 124);
+}
+
 TEST(a_full_disk_does_not_change_the_status) {
     struct outcome outcome = sh("cork-record -o /dev/full sh -c 'exit 4'");
     ck_assert_int_eq(outcome.status, 4);
@@ -79,33 +83,34 @@ TEST(the_program_outlives_a_killed_recorder_and_the_trace_reads) {
     assert_has(outcome.out, "barrier.c");
 }
 
-TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, 19) {
-    static const struct {
-        const char *arguments;
-        int status;
-        const char *says;
-    } cases[] = {{"", 125, "no command"},
-                 {"--targte a.c:1 touch ran", 125, "did you mean --target?"},
-                 {"-x touch ran", 125, "--help"},
-                 {"--target a.c touch ran", 125, "FILE:LINE"},
-                 {"--speedups 50,120 touch ran", 125, "1 to 100"},
-                 {"--speedups 25%x touch ran", 125, "1 to 100"},
-                 {"--target wait:slep touch ran", 125, "wait:sleep"},
-                 {"--kinds line,threads touch ran", 125, "waits and scopes"},
-                 {"--sampler fast touch ran", 125, "auto, perf or timer"},
-                 {"--interval 0 touch ran", 125, "milliseconds"},
-                 {"--label x touch ran", 125, "KEY=VALUE"},
-                 {"-o missing/t.zst touch ran", 125, "create its folder"},
-                 {"-o . touch ran", 125, "Is a directory"},
-                 {"--target serail.c:9 $PROGRAMS/serial", 125, "did you mean serial.c:9?"},
-                 {"--target serial.c:1 $PROGRAMS/serial", 125, "no code; the nearest"},
-                 {"--target serial.c:9 --skip serial.c $PROGRAMS/serial", 125, "out of scope"},
-                 {"no-such-command", 127, "not found"},
-                 {"/dev/null", 126, "Permission denied"},
-                 {"/", 126, "Is a directory"}};
-    struct outcome outcome = sh("cork-record %s", cases[_i].arguments);
-    ck_assert_int_eq(outcome.status, cases[_i].status);
-    assert_has(outcome.err, cases[_i].says);
+static const struct {
+    const char *arguments;
+    int status;
+    const char *says;
+} refusals[] = {{"", 125, "no command"},
+                {"--targte a.c:1 touch ran", 125, "did you mean --target?"},
+                {"-x touch ran", 125, "--help"},
+                {"--target a.c touch ran", 125, "FILE:LINE"},
+                {"--speedups 50,120 touch ran", 125, "1 to 100"},
+                {"--speedups 25%x touch ran", 125, "1 to 100"},
+                {"--target wait:slep touch ran", 125, "wait:sleep"},
+                {"--kinds line,threads touch ran", 125, "waits and scopes"},
+                {"--sampler fast touch ran", 125, "auto, perf or timer"},
+                {"--interval 0 touch ran", 125, "milliseconds"},
+                {"--label x touch ran", 125, "KEY=VALUE"},
+                {"-o missing/t.zst touch ran", 125, "create its folder"},
+                {"-o . touch ran", 125, "Is a directory"},
+                {"--target serail.c:9 $PROGRAMS/serial", 125, "did you mean serial.c:9?"},
+                {"--target serial.c:1 $PROGRAMS/serial", 125, "no code; the nearest"},
+                {"--target serial.c:9 --skip serial.c $PROGRAMS/serial", 125, "out of scope"},
+                {"no-such-command", 127, "not found"},
+                {"/dev/null", 126, "Permission denied"},
+                {"/", 126, "Is a directory"}};
+
+TEST_EACH(bad_input_gets_one_line_and_the_right_status_before_anything_runs, COUNT_OF(refusals)) {
+    struct outcome outcome = sh("cork-record %s", refusals[_i].arguments);
+    ck_assert_int_eq(outcome.status, refusals[_i].status);
+    assert_has(outcome.err, refusals[_i].says);
     ck_assert_int_eq(count_of(outcome.err, "\n"), 1);
     ck_assert_str_eq(outcome.out, "");
     ck_assert_str_eq(sh_ok("ls"), "");

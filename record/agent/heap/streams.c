@@ -4,7 +4,7 @@
 #define SAMPLE_SPACING (100 * MICROSECOND)
 enum { BURST = 49152 };
 enum { SHORTEST_STRIDE = 1024, LIVE_SAMPLES_TO_DOUBLE = 32768, FEWEST_STRIDES = 8 };
-#define HALF_LIFE (1000 * MILLISECOND)
+#define HALF_LIFE SECOND
 #define LARGEST_BLOCK (INT64_C(1) << 48)
 
 static void draw_stride(struct heap_streams *streams, struct heap_stream *stream, int64_t live_samples,
