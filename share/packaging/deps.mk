@@ -27,7 +27,7 @@ endef
 
 from_conda_forge = [ -d $(1)/conda-meta ] || ! command -v micromamba >/dev/null || \
 	timeout 60 micromamba create -q -y -p "$$PWD/$(1)" -c conda-forge --override-channels $(2) || \
-	echo "$(2) could not be installed, and will not be tested" >&2
+	{ rm -rf $(1); echo "$(2) could not be installed, and will not be tested" >&2; }
 
 .PHONY: deps build-deps
 

@@ -20,7 +20,7 @@ else
 fi
 tmux new-session -d -x 120 -y 100 "$shell"
 trap 'tmux kill-server' EXIT
-tmux send-keys "HISTFILE=; PATH=$2/bin:\$PATH; $setup; clear; echo ready \$((1 + 1))" Enter
+tmux send-keys "HISTFILE=; PATH=$2/bin:\$PATH; $setup; clear; PS1=\"ready \$((1 + 1)) \"" Enter
 await 'ready 2'
 tmux send-keys "$3" Tab Tab DONE
 await DONE

@@ -5,7 +5,7 @@ set -euo pipefail
 PROFILER_CLI_SESSION_DIR=$(mktemp -d)
 export PROFILER_CLI_SESSION_DIR PROFILER_CLI_NO_SYMBOLICATE=1
 cli() { "$NPM_PREFIX/node_modules/.bin/profiler-cli" "$@"; }
-trap 'cli stop --all > /dev/null; rm -r "$PROFILER_CLI_SESSION_DIR"' EXIT
+trap 'cli stop --all > /dev/null || true; rm -rf "$PROFILER_CLI_SESSION_DIR" || true' EXIT
 
 # Its daemon gets only half a second to start, and misses that on a busy machine.
 for attempt in 1 2 3 4 5; do

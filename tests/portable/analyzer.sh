@@ -3,7 +3,8 @@
 set -euo pipefail
 
 for trace in tests/archive/*/trace.zst; do
-    diff <(timeout 60 "$1/bin/cork-analyze" "$trace" --json -) <(timeout 60 "$2/bin/cork-analyze" "$trace" --json -)
+    report=$(timeout 60 "$1/bin/cork-analyze" "$trace" --json -)
+    timeout 60 "$2/bin/cork-analyze" "$trace" --json - | diff - <(printf '%s\n' "$report")
     timeout 60 "$2/bin/cork-analyze" "$trace" --redact - | timeout 60 "$1/bin/cork-analyze" --check -
 done
 echo "The analyzer agrees when built with clang and $(readelf -d "$2/bin/cork-analyze" | grep -o 'libmsgpack[^]]*')"

@@ -26,6 +26,7 @@ int count_of(const char *text, const char *part);
  * passes if it contains the text. Fails the test if there is no such row. */
 const char *table_text(const char *path, const char *column, const char *filters);
 double table_number(const char *path, const char *column, const char *filters);
+#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
 
 /* A Python expression, in which `it` is the JSON in the file, printed with no newline. */
 const char *json_query(const char *path, const char *expression);

@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
 #define VERDICT(filters) table_text("out/targets.csv", "verdict", filters)
 
 TEST(the_tables_hold_the_exact_answers) {
@@ -272,14 +271,15 @@ TEST(without_gnuplot_the_scripts_are_still_written) {
     assert_has(read_file("out/curves.gp"), "multiplot");
 }
 
-TEST_EACH(text_from_a_trace_stays_text, 6) {
-    static const char *const texts[] = {"=1+1,\"x\"",
-                                        "`touch ran`",
-                                        "';system('touch ran');'",
-                                        "\\' `touch ran` \"",
-                                        "a\nsystem 'touch ran'\n\033[2J\xff",
-                                        "} @x %s%n $1 # {/"};
-    const char *text = texts[_i];
+static const char *const hostile_texts[] = {"=1+1,\"x\"",
+                                            "`touch ran`",
+                                            "';system('touch ran');'",
+                                            "\\' `touch ran` \"",
+                                            "a\nsystem 'touch ran'\n\033[2J\xff",
+                                            "} @x %s%n $1 # {/"};
+
+TEST_EACH(text_from_a_trace_stays_text, COUNT_OF(hostile_texts)) {
+    const char *text = hostile_texts[_i];
     struct synthetic trace = {.lines = &(struct synthetic_line){text, 50, 0.5, 0},
                               .line_count = 1,
                               .path = text,
@@ -307,25 +307,26 @@ TEST(an_empty_recording_says_so_in_the_report_and_the_charts) {
     assert_has(read_file("out/curves.svg"), "too short");
 }
 
-TEST_EACH(bad_input_gets_one_line_and_the_right_status, 10) {
-    static const struct {
-        const char *arguments;
-        int status;
-        const char *says;
-    } cases[] = {{"", 2, "no trace"},
-                 {"--cvs out t.zst", 2, "did you mean --csv?"},
-                 {"t.zst --csv", 2, "--csv DIR"},
-                 {"t.zst --limit x", 2, "whole number"},
-                 {"missing.zst", 1, "No such file"},
-                 {"text", 1, "not a Cork trace"},
-                 {"text.zst", 1, "not a Cork trace"},
-                 {"/dev/null", 1, "empty"},
-                 {"t.zst --point iten", 1, "did you mean 'item'?"},
-                 {"t.zst --csv text/out", 1, "cannot write"}};
+static const struct {
+    const char *arguments;
+    int status;
+    const char *says;
+} refusals[] = {{"", 2, "no trace"},
+                {"--cvs out t.zst", 2, "did you mean --csv?"},
+                {"t.zst --csv", 2, "--csv DIR"},
+                {"t.zst --limit x", 2, "whole number"},
+                {"missing.zst", 1, "No such file"},
+                {"text", 1, "not a Cork trace"},
+                {"text.zst", 1, "not a Cork trace"},
+                {"/dev/null", 1, "empty"},
+                {"t.zst --point iten", 1, "did you mean 'item'?"},
+                {"t.zst --csv text/out", 1, "cannot write"}};
+
+TEST_EACH(bad_input_gets_one_line_and_the_right_status, COUNT_OF(refusals)) {
     synthetic_usual((struct synthetic){0});
-    struct outcome outcome = sh("echo hello > text; zstd -q text; cork-analyze %s", cases[_i].arguments);
-    ck_assert_int_eq(outcome.status, cases[_i].status);
-    assert_has(outcome.err, cases[_i].says);
+    struct outcome outcome = sh("echo hello > text; zstd -q text; cork-analyze %s", refusals[_i].arguments);
+    ck_assert_int_eq(outcome.status, refusals[_i].status);
+    assert_has(outcome.err, refusals[_i].says);
     ck_assert_int_eq(count_of(outcome.err, "\n"), 1);
     ck_assert_str_eq(outcome.out, "");
 }

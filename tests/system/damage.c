@@ -101,8 +101,9 @@ TEST(check_passes_only_a_whole_trace) {
     }
 }
 
-TEST_EACH(no_cut_or_flip_gives_a_wrong_number_or_costs_much, 3) {
-    static const char *const packers[] = {"cat", "zstd -dc", "gzip -c"};
+static const char *const packers[] = {"cat", "zstd -dc", "gzip -c"};
+
+TEST_EACH(no_cut_or_flip_gives_a_wrong_number_or_costs_much, COUNT_OF(packers)) {
     sh_ok(WITH_TRACE "%s t.zst > packed; $PYTHON -B $ROOT/tests/traces/damage.py packed %d", packers[_i], _i);
 }
 

@@ -169,7 +169,8 @@ TEST(a_filter_installed_after_the_recording_has_ended_is_heeded_too) {
 }
 
 TEST(a_job_may_be_stopped_and_continued) {
-    assert_has(sh_ok("set -m; cork-record $PROGRAMS/barrier 3 & sleep 0.5; kill -STOP -- -$!; sleep 1.5; "
+    assert_has(sh_ok("set -m; cork-record --speedups 50 $PROGRAMS/barrier 3 & sleep 0.8; kill -STOP -- -$!; "
+                     "sleep 1.5; "
                      "kill -CONT -- -$!; set +m; wait -f $! && cork-analyze --dump trace.zst"),
                "\"outcome\":\"disturbed\"");
 }
@@ -197,13 +198,14 @@ TEST_EACH(what_cannot_be_profiled_runs_untouched_and_the_trace_says_why, COUNT_O
     assert_has(sh_ok("cork-analyze trace.zst | tr -s ' \\n' ' '"), strangers[_i].says);
 }
 
-TEST_EACH(the_trace_says_why_the_agent_stood_down, 3) {
-    static const char *const cases[][2] = {
-        {"$GUESTS/sandbox kill-perf $GUESTS/c11_threads", "installed a seccomp filter"},
-        {"$GUESTS/signalfd", "waits for SIGURG"},
-        {"prlimit --sigpending=0 --nofile=64 $GUESTS/c11_threads", "could get no timer"}};
-    behaves_as_alone(cases[_i][0], NULL);
-    assert_has(sh_ok("cork-analyze trace.zst | tr -s ' \\n' ' '"), cases[_i][1]);
+static const char *const stand_downs[][2] = {
+    {"$GUESTS/sandbox kill-perf $GUESTS/c11_threads", "installed a seccomp filter"},
+    {"$GUESTS/signalfd", "waits for SIGURG"},
+    {"prlimit --sigpending=0 --nofile=64 $GUESTS/c11_threads", "could get no timer"}};
+
+TEST_EACH(the_trace_says_why_the_agent_stood_down, COUNT_OF(stand_downs)) {
+    behaves_as_alone(stand_downs[_i][0], NULL);
+    assert_has(sh_ok("cork-analyze trace.zst | tr -s ' \\n' ' '"), stand_downs[_i][1]);
 }
 
 TEST(the_seccomp_check_knows_every_system_call_of_the_agent) {

@@ -58,13 +58,13 @@ TEST(a_plugin_with_its_own_runtime_still_throws_and_dlerror_is_kept) {
 }
 
 TEST(without_the_option_no_allocation_is_wrapped) {
-    ck_assert_str_eq(
-        sh("nm -D --defined-only $BUILD/lib/cork/libcork-agent.so | grep -E 'alloc|free|_Z'").out, "");
+    ck_assert_str_eq(sh_ok("nm -D --defined-only $BUILD/lib/cork/libcork-agent.so | awk '/alloc|free|_Z/'"),
+                     "");
     assert_has(sh_ok("cork-record $PROGRAMS/hoarder; cork-analyze trace.zst --heap"), "Record with --heap");
 }
 
 TEST(the_allocator_is_tried_as_a_target) {
-    sh_ok("cork-record --repeat 20 --kinds functions $PROGRAMS/hoarder; cork-analyze trace.zst "
+    sh_ok("cork-record --repeat 60 --kinds functions $PROGRAMS/hoarder; cork-analyze trace.zst "
           "--csv out");
     assert_between(table_number("out/targets.csv", "experiments", "target=func:malloc"), 1, 1000);
 }

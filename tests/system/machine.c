@@ -28,10 +28,9 @@ TEST(the_shared_memory_is_in_no_mount_and_only_its_owner_can_open_it) {
 
 /* In a mount namespace of its own. Where there is none to be had, the test above must do. */
 TEST(a_tiny_read_only_shared_memory_mount_does_not_matter) {
-    const char *apart = sh("unshare -rm mount -t tmpfs none /dev/shm").status
-                            ? "sh -c '"
-                            : "unshare -rm sh -c 'mount -t tmpfs -o ro,size=4k none /dev/shm && ";
-    sh_ok("%s cork-record $GUESTS/c11_threads' && cork-analyze --check trace.zst --csv out", apart);
+    if (sh("unshare -rm mount -t tmpfs none /dev/shm").status) return;
+    sh_ok("unshare -rm sh -c 'mount -t tmpfs -o ro,size=4k none /dev/shm && cork-record $GUESTS/c11_threads' "
+          "&& cork-analyze --check trace.zst --csv out");
     assert_near(VISITS, 1000, 0);
 }
 
@@ -40,8 +39,9 @@ TEST(no_process_or_file_is_left_behind) {
     ck_assert_str_eq(left, "trace.zst\n");
 }
 
-TEST_EACH(the_recorder_and_the_program_survive_stray_writes, 6) {
-    static const int strides[] = {1, 1, 7, 61, 509, 4093};
+static const int strides[] = {1, 1, 7, 61, 509, 4093};
+
+TEST_EACH(the_recorder_and_the_program_survive_stray_writes, COUNT_OF(strides)) {
     struct outcome outcome = sh("cork-record -q $PROGRAMS/scribbler %d %d", _i * 1000 + 100, strides[_i]);
     ck_assert_int_eq(outcome.status, 4);
     assert_has(outcome.out, ": -1\n");
@@ -53,8 +53,10 @@ TEST_EACH(the_recorder_and_the_program_survive_stray_writes, 6) {
 TEST(the_agent_stands_down_when_the_recorder_is_killed_even_if_nobody_reaps_it) {
     sh_ok("(cork-record sh -c 'echo $$ $PPID > pids; exec $PROGRAMS/barrier 100' & exec sleep 100) "
           "& " UNTIL_IT_HAS_BYTES("3000") "read program recorder < pids; trap 'kill $program $!' EXIT; "
-                                          "kill -9 $recorder; while ls -l /proc/$program/fd | grep -q "
-                                          "perf_event; do sleep 0.05; done; kill -0 $program");
+                                          "is_sampled() { [[ $(ls -l /proc/$program/fd; cat "
+                                          "/proc/$program/timers) =~ perf_event|signal: ]]; }; "
+                                          "is_sampled && kill -9 $recorder && while is_sampled; do sleep "
+                                          "0.05; done && kill -0 $program");
     assert_has(sh("cork-analyze --check trace.zst").err, "incomplete");
 }
 
@@ -69,13 +71,12 @@ TEST(a_killed_recorder_loses_less_than_its_last_second) {
 }
 
 TEST(when_the_disk_fills_the_program_runs_on_and_the_trace_so_far_reads) {
-    struct outcome outcome =
-        sh("cork-record -q $PROGRAMS/barrier 4 2> >(cat >&2) > >(cat) & job=$!; " UNTIL_IT_HAS_BYTES(
-            "3000") "prlimit --pid $job --fsize=$(($(wc -c < trace.zst) + 500)); wait $job; status=$?; wait; "
-                    "exit $status");
+    /* Through a pipe, since the limit would hold for a file of messages too. */
+    struct outcome outcome = sh("{ cork-record -q $PROGRAMS/barrier 4 2>&1 & " UNTIL_IT_HAS_BYTES(
+        "3000") "prlimit --pid $! --fsize=$(($(wc -c < trace.zst) + 500)); wait $!; } | sort -rn");
     ck_assert_int_eq(outcome.status, 0);
     assert_between(strtod(outcome.out, NULL), 1, 1e9);
-    assert_has(outcome.err, "is incomplete");
+    assert_has(outcome.out, "is incomplete");
     outcome = sh("cork-analyze trace.zst");
     assert_has(outcome.err, "incomplete");
     assert_has(outcome.out, "barrier.c");

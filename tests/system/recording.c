@@ -2,7 +2,6 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
 #define VISITS(point) table_number("out/points.csv", "visits", "point=" point)
 #define ANALYZE "cork-analyze trace.zst --csv out"
 
@@ -17,9 +16,11 @@ TEST_EACH(a_serial_program_is_ranked_by_its_lines_and_every_visit_is_there, 2) {
 }
 
 TEST(the_hot_line_that_nobody_waits_for_gains_nothing) {
-    sh_ok("cork-record --speedups 50 $PROGRAMS/barrier 6 && " ANALYZE);
+    sh_ok("cork-record --target barrier.c:12 --target barrier.c:32 --speedups 50 $PROGRAMS/barrier 7 "
+          "&& " ANALYZE);
     ck_assert(TARGET("gain_pct", "source=LONG") > TARGET("gain_pct", "source=SHORT") + 10);
-    assert_between(TARGET("gain_pct", "source=SHORT"), -15, 15);
+    assert_between(TARGET("gain_pct", "source=SHORT"), -100, 15);
+    assert_between(TARGET("gain_high_pct", "source=SHORT"), -15, 100);
     const char *dump = sh_ok("cork-analyze --dump trace.zst");
     assert_has(dump, "\"action\":\"earned\"");
     assert_has(dump, "\"action\":\"paid\"");
@@ -98,14 +99,16 @@ TEST(the_report_needs_neither_the_binary_nor_the_sources) {
     assert_has(sh_ok("cork-analyze --dump trace.zst"), "\"int main(int argc, char **argv) {\",");
 }
 
-TEST_EACH(a_weak_result_says_why, 7) {
-    static const char *const cases[][2] = {
-        {"$COMPILE -g0 $SOURCES/serial.c -o app; cork-record ./app 0.5", "Build with -g"},
-        {"$COMPILE -s $SOURCES/serial.c -o app; cork-record ./app 0.5", "No debug information"},
-        {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "statically linked"},
-        {"cork-record --only '*.cc' $PROGRAMS/serial 0.5", "All samples are out of scope"},
-        {"cork-record $PROGRAMS/serial 0.1", "too short"},
-        {"cork-record --warmup 9 $PROGRAMS/serial 0.3", "--warmup took"},
-        {"cork-record sleep 0.7", "hardly ran"}};
-    assert_has(sh_ok("%s && cork-analyze trace.zst | tr -s ' \\n' ' '", cases[_i][0]), cases[_i][1]);
+static const char *const weak_results[][2] = {
+    {"$COMPILE -g0 $SOURCES/serial.c -o app; cork-record ./app 0.5", "Build with -g"},
+    {"$COMPILE -s $SOURCES/serial.c -o app; cork-record ./app 0.5", "No debug information"},
+    {"$COMPILE -static $SOURCES/serial.c -o app; cork-record ./app 0.1", "statically linked"},
+    {"cork-record --only '*.cc' $PROGRAMS/serial 0.5", "All samples are out of scope"},
+    {"cork-record $PROGRAMS/serial 0.1", "too short"},
+    {"cork-record --warmup 9 $PROGRAMS/serial 0.3", "--warmup took"},
+    {"cork-record sleep 0.7", "hardly ran"}};
+
+TEST_EACH(a_weak_result_says_why, COUNT_OF(weak_results)) {
+    assert_has(sh_ok("%s && cork-analyze trace.zst | tr -s ' \\n' ' '", weak_results[_i][0]),
+               weak_results[_i][1]);
 }

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define TARGET(column, filters) table_number("out/targets.csv", column, filters)
 #define TARGET_TEXT(column, filters) table_text("out/targets.csv", column, filters)
 #define ANALYZE "cork-analyze trace.zst --csv out"
 
@@ -55,7 +54,7 @@ TEST_EACH(a_sleep_is_a_target_by_line_function_or_kind, 3) {
 }
 
 TEST(all_kinds_are_tried_unless_some_are_chosen) {
-    assert_has(sh_ok("cork-record $PROGRAMS/sleeper 4 && " ANALYZE), " 1. sleeper.c:");
+    assert_has(sh_ok("cork-record $PROGRAMS/sleeper 8 && " ANALYZE), " 1. sleeper.c:");
     assert_has(read_file("out/curves.csv"), "func:rest,function");
     assert_has(read_file("out/curves.csv"), "wait:sleep,wait");
     sh_ok("cork-record --kinds waits $PROGRAMS/sleeper 0.7 && " ANALYZE);
@@ -96,10 +95,12 @@ TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
 }
 
 TEST(whole_runs_dismiss_a_job_that_ends_early) {
-    sh_ok("cp $SOURCES/spin.h .; for job in long short; do cp $SOURCES/job.c $job.c; $COMPILE -DCORK_DISABLE "
-          "$job.c -o "
-          "$job; done; "
-          "echo 'for i in 1 2 3 4; do ./short; done & for i in $(seq 12); do ./long; done; wait' > jobs");
+    /* Each on a CPU of its own, or the short job would really hold the long one up. */
+    sh_ok("cp $SOURCES/spin.h .; "
+          "for job in long short; do cp $SOURCES/job.c $job.c; $COMPILE -DCORK_DISABLE $job.c -o $job; done; "
+          "set -- $(taskset -cp $$ | cut -d: -f2 | grep -oE '[0-9]+'); "
+          "echo \"taskset -c $1 sh -c '$(printf './short;%%.0s' {1..4})' & taskset -c ${!#} sh -c '$(printf "
+          "'./long;%%.0s' {1..12})'; wait\" > jobs");
     assert_has(sh_ok("cork-record sh jobs && cork-analyze trace.zst"), "--whole-runs.");
     sh_ok("cork-record --whole-runs --repeat 33 --speedups 80 --target long.c:9 --target short.c:9 sh jobs "
           "&& " ANALYZE);
