@@ -61,10 +61,10 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
-    def time_by_turns(self, commands: Sequence[Command]) -> list[float]:
+    def time_by_turns(self, commands: Sequence[Command], first: int) -> list[float]:
         """Each runs for a moment while the others are stopped, so that all meet the same noise."""
         times, started = [0.0] * len(commands), dict[int, subprocess.Popen[bytes]]()
-        unfinished = list(range(len(commands)))
+        unfinished = [(first + index) % len(commands) for index in range(len(commands))]
         try:
             while unfinished:
                 index = unfinished.pop(0)
@@ -88,7 +88,7 @@ class Bench:
 
     def ratios(self, commands: Sequence[Command], base: Command) -> list[float]:
         """Medians over rounds. The commands must not mind being stopped, so no experiments."""
-        rows = [self.time_by_turns([base, *commands]) for _ in range(self.rounds)]
+        rows = [self.time_by_turns([base, *commands], first) for first in range(self.rounds)]
         return [statistics.median(row[index + 1] / row[0] for row in rows) for index in range(len(commands))]
 
     def ratio(self, command: Command, base: Command, rounds: int = 0) -> float:
