@@ -86,10 +86,13 @@ class Bench:
                     os.killpg(process.pid, signal.SIGKILL)
         return times
 
-    def ratios(self, commands: Sequence[Command], base: Command) -> list[float]:
-        """Medians over rounds. The commands must not mind being stopped, so no experiments."""
+    def ratios_by_round(self, commands: Sequence[Command], base: Command) -> list[list[float]]:
+        """For each command. They must not mind being stopped, so no experiments."""
         rows = [self.time_by_turns([base, *commands], first) for first in range(self.rounds)]
-        return [statistics.median(row[index + 1] / row[0] for row in rows) for index in range(len(commands))]
+        return [[row[index + 1] / row[0] for row in rows] for index in range(len(commands))]
+
+    def ratios(self, commands: Sequence[Command], base: Command) -> list[float]:
+        return [statistics.median(rounds) for rounds in self.ratios_by_round(commands, base)]
 
     def ratio(self, command: Command, base: Command, rounds: int = 0) -> float:
         """The median over rounds of whole runs, which take turns to go first."""

@@ -3,9 +3,11 @@ import argparse
 import csv
 import os
 import shutil
+import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from subjects import SUBJECTS, SlowLine, Subject
 from tools import Bench, Command
@@ -13,6 +15,14 @@ from tools import Bench, Command
 HERE = Path(__file__).resolve().parent
 SETTLING_SECONDS, RIGHT_WITHIN = 60, 3
 Row = dict[str, str]
+
+
+class Gain(NamedTuple):
+    pct: float
+    standard_error: float
+
+    def __str__(self) -> str:
+        return f"{self.pct:.1f} ±{self.standard_error:.1f}"
 
 
 class Study:
@@ -52,9 +62,12 @@ class Study:
                 return row
         sys.exit(f"{target} is not in the report of {self.bench.folder}/trace.zst")
 
-    def real_gains(self, *changes: dict[str, int]) -> list[float]:
+    def real_gains(self, *changes: dict[str, int]) -> list[Gain]:
         commands = [self.command(COPY=copy + 2, **change) for copy, change in enumerate(changes)]
-        return [100 * (1 - ratio) for ratio in self.bench.ratios(commands, self.command())]
+        return [
+            Gain(100 * (1 - statistics.mean(ratios)), 100 * statistics.stdev(ratios) / len(ratios)**0.5)
+            for ratios in self.bench.ratios_by_round(commands, self.command())
+        ]
 
     def add_slow_line(self, variable: str, slow: SlowLine) -> str:
         """Puts it first in its function. Returns its name as a target."""
@@ -121,7 +134,7 @@ def improve(study: Study) -> None:
     speedup = min(max(round(100 * (1 - after / odds_of(study, target))), 1), 100)
     study.predict(speedup, target)
     [real] = study.real_gains({"IMPROVED": 1})
-    print(f"improved: {target} is {speedup}% faster; {prediction(study.row_of(target))}, real {real:.1f}")
+    print(f"improved: {target} is {speedup}% faster; {prediction(study.row_of(target))}, real {real}")
 
 
 def remove_slow_lines(study: Study) -> None:
@@ -138,9 +151,9 @@ def remove_slow_lines(study: Study) -> None:
     study.predict(100, *targets.values())
     for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
         row = study.row_of(target)
-        error = abs(float(row["gain_pct"]) - real)
+        error = abs(float(row["gain_pct"]) - real.pct)
         study.bench.row(f"{name} removed: error", error, "points", RIGHT_WITHIN,
-                        f"{prediction(row)}, real {real:.1f}")
+                        f"{prediction(row)}, real {real}")
 
 
 STEPS = {"look": look, "improve": improve, "slow": remove_slow_lines}
@@ -155,7 +168,7 @@ def main() -> int:
                         type=Path,
                         default=Path(tempfile.gettempdir(), f"cork-studies-{os.getuid()}"),
                         help="for their sources, which are kept for the next time")
-    parser.add_argument("--rounds", type=int, default=3, help="for each real gain")
+    parser.add_argument("--rounds", type=int, default=10, help="for each real gain; 2 or more")
     parser.add_argument("--seconds", type=int, default=15, help="for each prediction")
     args = parser.parse_args()
     if set(args.subjects) - set(SUBJECTS):
