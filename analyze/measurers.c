@@ -66,7 +66,7 @@ static void take_sample(struct measurers *measurers, const struct trace_sample *
     int64_t weight = weight_of(sample);
     profile->samples += sample->stack != 0;
     profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS] += (double)sample_work_us(sample);
-    profile->stolen_us += (double)MAX(sample->stolen_us, 0);
+    profile->stolen_us += (double)sample->stolen_us;
     timeline_work(&measurers->timeline, sample);
     if (sample->stack && !stack) timeline_unnamed(&measurers->timeline, sample->time);
     if (sample->flags & SAMPLE_COLLECTING) {

@@ -186,7 +186,7 @@ const char *profile_source(const struct profile *profile, uint32_t path, uint32_
 /* How much of the CPU time that the program wanted went to other programs, or to the hypervisor. */
 static inline double profile_stolen_pct(const struct profile *profile) {
     double work_us = profile->points.items[CPU_WORK_POINT].marks[MARK_PROGRESS];
-    return profile->stolen_us ? 100 * profile->stolen_us / (profile->stolen_us + work_us) : 0;
+    return profile->stolen_us > 0 ? 100 * profile->stolen_us / (profile->stolen_us + work_us) : 0;
 }
 
 static inline const char *profile_text_of(const struct profile *profile, uint32_t text) {

@@ -85,6 +85,10 @@ static int64_t microseconds(int64_t time) {
     return (bounded(time) + MICROSECOND / 2) / MICROSECOND;
 }
 
+static int64_t signed_microseconds(int64_t time) {
+    return time < 0 ? -microseconds(~time) : microseconds(time);
+}
+
 static int64_t rounded(int64_t time) {
     return microseconds(time) * MICROSECOND;
 }
@@ -100,7 +104,7 @@ static void take_sample(struct drain *drain, struct ring_thread *thread,
                                   .sample = {thread->id, event->event.time, event->event.credit,
                                              stack_of(drain, event), microseconds(event->sample.weight),
                                              microseconds(event->sample.cpu), wall_us, event->event.kind,
-                                             event->event.flags, microseconds(event->sample.stolen)}};
+                                             event->event.flags, signed_microseconds(event->sample.stolen)}};
     trace_write(drain->journal->writer, &record);
     if (!thread->ignored) experimenter_sample(drain->experimenter, &record.sample);
     drain->samples += record.sample.stack != 0;

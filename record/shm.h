@@ -95,6 +95,8 @@ struct shm_cpu {
     _Atomic uint32_t holder;
     _Atomic int32_t last_seen;  /* the last thread of the tree that is known to have run here */
     _Atomic int64_t changed_at; /* when that last changed */
+    _Atomic int64_t tree_time;  /* the CPU time that threads of the tree have reported here */
+    _Atomic int64_t counted_at, counted_outside_time; /* when stolen time was last counted, and up to where */
 };
 
 struct shm_stamp {

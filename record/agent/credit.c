@@ -153,7 +153,7 @@ int64_t credit_pay_asleep(struct account *account, int64_t now) {
         if (debt <= 0 || must_stop(account, now - start, now)) break;
         if (debt > 2 * SLEEP_SLACK) {
             host_sleep(least(debt - SLEEP_SLACK, PAUSE_LIMIT - (now - start)));
-            account->clock.known_blocks++;
+            work_slept(&account->clock);
         }
         now = host_now();
         account->credit += now - before;

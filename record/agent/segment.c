@@ -85,7 +85,7 @@ static void learn(struct segment_opening *opening, const struct segments *segmen
 }
 
 static void begin(struct segments *segments, const struct account *account, uintptr_t site, int64_t work) {
-    segments->start_stolen = account->clock.stolen;
+    segments->start_stolen = account->clock.surely_stolen;
     segments->site = site;
     segments->experiment = LOAD(shm->plan.experiment);
     segments->held_unseen_wait = false;
@@ -123,7 +123,7 @@ void segment_start(struct segments *segments, struct account *account, uintptr_t
  */
 static int64_t with_stolen(const struct segments *segments, const struct account *account,
                            int64_t target_time, int64_t length) {
-    int64_t stolen = account->clock.stolen - segments->start_stolen;
+    int64_t stolen = account->clock.surely_stolen - segments->start_stolen;
     return target_time +
            target_part(stolen, (struct sample_tally){0, most(length, target_time), target_time});
 }

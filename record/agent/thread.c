@@ -113,7 +113,8 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
 
     work_start(&thread->account.clock, thread->account.tid);
     thread->sampled_at = host_now();
-    credit_earn_overhead(&thread->account, thread->account.clock.cpu_time - cpu_time, thread->sampled_at);
+    credit_earn_overhead(&thread->account, thread->account.clock.last.cpu_time - cpu_time,
+                         thread->sampled_at);
     segment_start(&thread->segments, &thread->account, site);
     segment_promise(&thread->segments, &thread->account, thread->sampled_at);
     thread_leave(thread);

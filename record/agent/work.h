@@ -7,11 +7,19 @@
 
 #include "record/agent/host.h"
 
+struct work_reading {
+    int64_t time, cpu_time;
+    int64_t outside_time; /* for how long the CPU had not run the tree, in all */
+    struct shm_cpu *cpu;  /* NULL if the thread has let go of it since */
+};
+
 struct work_clock {
-    int64_t work, time, cpu_time;        /* at the last reading */
+    struct work_reading last;
+    int64_t work;                        /* by then */
     int64_t paused, waited;              /* since then */
     int64_t times_blocked, known_blocks; /* the kernel's count when last asked, and how many more were seen */
     int64_t stolen;                      /* time lost to other programs or to the hypervisor, in all */
+    int64_t surely_stolen; /* the same, but only while no other thread of the tree had the CPU */
     int32_t tid;
     volatile bool waiting; /* in a wrapped call that may block */
     int64_t unseen_wait;   /* found so far; whoever acts on it clears it */
@@ -26,6 +34,9 @@ void work_seen_on(const struct work_clock *clock, struct shm_cpu *cpu, int64_t n
 /* Tell the clock about a pause (after calling work_done at its start), or a wait. */
 void work_paused(struct work_clock *clock, int64_t duration);
 void work_waited(struct work_clock *clock, int64_t duration);
+
+/* Tell it that a pause which is not yet over has slept. */
+void work_slept(struct work_clock *clock);
 
 /* Whether the thread has blocked more often than the clock knows of. Time off the CPU is a wait only then;
  * otherwise the thread was preempted. */

@@ -312,5 +312,20 @@ TEST(time_lost_to_a_neighbours_pause_is_not_stolen) {
     simulated_turn(earner);
     earner->now += 1 * MS;
     work_done(&earner->account.clock, earner->now);
-    ck_assert_int_eq(earner->account.clock.stolen, 0);
+    ck_assert_int_eq(earner->account.clock.surely_stolen, 0);
+}
+
+TEST(threads_that_share_a_cpu_count_what_was_stolen_from_it_once) {
+    two_threads(0);
+    struct simulated_thread *threads[] = {earner, other};
+    for (int turn = 0; turn < 20; turn++) {
+        struct simulated_thread *thread = threads[turn % 2];
+        simulated_turn(thread);
+        thread->now = turn * 4 * MS + 1 * MS;
+        simulated_run(3 * MS, false);
+        work_done(&thread->account.clock, thread->now);
+    }
+    ck_assert_int_eq(other->account.clock.surely_stolen, 0);
+    ck_assert_double_eq_tol((double)(earner->account.clock.stolen + other->account.clock.stolen), 20 * MS,
+                            2 * MS);
 }
