@@ -10,9 +10,12 @@
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 
-extern struct shm *shm;              /* NULL without a recorder */
-extern struct shm_settings settings; /* a copy, which a stray write to the shared memory cannot reach */
-extern atomic_bool stood_down;       /* in this process; the agent then makes no more system calls */
+/* Saves a step through the offset table at each use. */
+#define HIDDEN __attribute__((visibility("hidden")))
+
+extern HIDDEN struct shm *shm;              /* NULL without a recorder */
+extern HIDDEN struct shm_settings settings; /* a copy, out of reach of a stray write to shared memory */
+extern HIDDEN atomic_bool stood_down;       /* in this process; the agent then makes no more system calls */
 
 int64_t host_now(void);
 int64_t host_read_clock(clockid_t clock);

@@ -26,8 +26,10 @@ void real_resolve_all(void);
 /* For a list of parameters in brackets. */
 #define UNPACK(...) __VA_ARGS__
 
-#define REAL(name)                                                                                           \
-    ((__typeof__(name) *)(atomic_load_explicit(&real_##name.address, memory_order_relaxed)                   \
-                              ?: real_resolve(&real_##name)))
+#define REAL(name) (REAL_IF_KNOWN(name) ?: (__typeof__(name) *)real_resolve(&real_##name))
+
+/* NULL before it is resolved. A wrapper that then goes out of line needs no frame for its usual call. */
+#define REAL_IF_KNOWN(name)                                                                                  \
+    ((__typeof__(name) *)atomic_load_explicit(&real_##name.address, memory_order_relaxed))
 
 #endif

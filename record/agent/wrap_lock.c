@@ -1,4 +1,5 @@
-/* Locks. Each is tried first, so that only a real wait pays for being timed. */
+/* Locks. Each is tried first, so that only a real wait pays for being timed. Every wrapper ends in a jump: to
+ * the real function if the lock is calm, or else to one that takes over the wrapper's caller. */
 #include "record/agent/lock.h"
 #include "record/agent/real.h"
 
@@ -29,27 +30,32 @@ static inline int try_mutex(pthread_mutex_t *lock) {
 /* `busy` and `timed_out` are what the calls return for those. */
 #define WRAP_LOCK(name, try_name, busy, timed_out, parameters, ...)                                          \
     WRAPS(name);                                                                                             \
-    __attribute__((noinline)) static int meet_at_##name(UNPACK parameters,                                   \
-                                                        const struct wrapper_frame *caller) {                \
-        lock_touch(caller, lock, false);                                                                     \
+    __attribute__((noinline)) static int meet_at_##name parameters {                                         \
+        if (!this_thread || (lock_is_calm(lock) && LOOKS_FREE(lock))) return REAL(name)(__VA_ARGS__);        \
+        lock_touch(CALLER, lock, false);                                                                     \
         int result = thread_sanitizer ? (busy) : try_name(lock);                                             \
         if (result != (busy)) return result;                                                                 \
-        struct wait wait = lock_wait_begin(caller, lock, WAIT_LOCK);                                         \
+        struct wait wait = lock_wait_begin(CALLER, lock, WAIT_LOCK);                                         \
         if (_Generic(lock, pthread_spinlock_t * : true, default : false)) wait_spins(&wait);                 \
         result = REAL(name)(__VA_ARGS__);                                                                    \
         lock_wait_end(&wait, lock, NULL, result == (timed_out));                                             \
         return result;                                                                                       \
     }                                                                                                        \
     EXPORT int name parameters {                                                                             \
-        if (!this_thread || (lock_is_calm(lock) && LOOKS_FREE(lock))) return REAL(name)(__VA_ARGS__);        \
-        return meet_at_##name(__VA_ARGS__, CALLER);                                                          \
+        __typeof__(name) *real = REAL_IF_KNOWN(name);                                                        \
+        return real && lock_is_calm(lock) && LOOKS_FREE(lock) ? real(__VA_ARGS__)                            \
+                                                              : meet_at_##name(__VA_ARGS__);                 \
     }
 
 #define WRAP_UNLOCK(name, parameters)                                                                        \
     WRAPS(name);                                                                                             \
-    EXPORT int name parameters {                                                                             \
+    __attribute__((noinline)) static int meet_at_##name parameters {                                         \
         lock_touch(CALLER, lock, true);                                                                      \
         return REAL(name)(lock);                                                                             \
+    }                                                                                                        \
+    EXPORT int name parameters {                                                                             \
+        __typeof__(name) *real = REAL_IF_KNOWN(name);                                                        \
+        return real && lock_is_calm(lock) ? real(lock) : meet_at_##name(lock);                               \
     }
 
 #define WRAP_PTHREAD_LOCK(name, try_name, ...) WRAP_LOCK(name, try_name, EBUSY, ETIMEDOUT, __VA_ARGS__)

@@ -7,7 +7,7 @@
 /* How many sampled blocks start in each piece of memory. Neighbours share a cache line, so a free that is
  * none of them seldom misses the cache. */
 enum { HEAP_PIECE_BYTES = 256, HEAP_PIECES = 1 << 21 };
-extern _Atomic uint16_t heap_samples_by_piece[HEAP_PIECES] __attribute__((visibility("hidden")));
+extern HIDDEN _Atomic uint16_t heap_samples_by_piece[HEAP_PIECES];
 
 static inline _Atomic uint16_t *heap_piece_of(const void *block) {
     return &heap_samples_by_piece[(uintptr_t)block / HEAP_PIECE_BYTES % HEAP_PIECES];

@@ -38,7 +38,7 @@ __attribute__((cold)) static bool resolve_first(void) {
     EXPORT void *name parameters {                                                                           \
         before;                                                                                              \
         struct heap_stream *stream = heap_is_due(bytes);                                                     \
-        __typeof__(name) *real = atomic_load_explicit(&real_##name.address, memory_order_relaxed);           \
+        __typeof__(name) *real = REAL_IF_KNOWN(name);                                                        \
         return real && !stream ? real(__VA_ARGS__) : sample_##name(__VA_ARGS__, stream);                     \
     }
 
@@ -70,6 +70,6 @@ __attribute__((noinline)) static void free_slowly(void *block) {
 }
 
 EXPORT void free(void *block) {
-    __typeof__(free) *real = atomic_load_explicit(&real_free.address, memory_order_relaxed);
+    __typeof__(free) *real = REAL_IF_KNOWN(free);
     (real && !heap_may_be_sampled(block) ? real : free_slowly)(block);
 }
