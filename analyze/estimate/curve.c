@@ -5,10 +5,10 @@
 #include <math.h>
 
 /* A virtual speedup is not quite a real one: Cork's own samples and clock readings take time, and pauses
- * change wake-ups a little. No number of experiments averages that out. These cover nine in ten of the
- * errors on tests/accuracy/programs. */
-#define METHOD_ERROR_PCT 1.2
-#define METHOD_ERROR_PART 0.05
+ * change wake-ups a little. No number of experiments averages that out. These cover 19 in 20 of the errors
+ * of `make accuracy`. */
+#define METHOD_ERROR_PCT 1.5
+#define METHOD_ERROR_PART 0.07
 
 /* A scheduler treats a pause unlike the work that a real speedup would remove, so on a busy machine part of
  * every delay is in doubt, and more likely lowers a gain than raises it. The recorder's own share of a CPU is

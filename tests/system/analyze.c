@@ -15,9 +15,9 @@ TEST(the_tables_hold_the_exact_answers) {
         "rank,point,metric,target,kind,function,time_pct,slope,slope_low,slope_high,best_gain_pct,verdict,");
     assert_has(
         read_file("out/targets.csv"),
-        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5270,0.6330,46.40,helps,50,29.00,");
+        "\r\n1,item,throughput,/src/app.c:3,line,work,58.00,0.5800,0.5094,0.6506,46.40,helps,50,29.00,");
     assert_has(read_file("out/curves.csv"),
-               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,10.20,13.80,3\r\n");
+               "\r\nitem,throughput,/src/app.c:2,line,80,12.00,9.66,14.34,3\r\n");
     assert_near(TARGET("rank", "target=app.c:2"), 2, 0);
     assert_near(TARGET("slope", "target=app.c:2"), 0.4, 0);
     assert_near(TARGET("knee_pct", "target=app.c:2"), 30, 0);
@@ -36,12 +36,12 @@ TEST(the_report_reads_as_advice_on_one_screen) {
     synthetic_usual((struct synthetic){0});
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, " 1. app.c:3 in work");
-    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (26–32) less time per "
+    assert_has(report, "58% of the time\n    steady();\n    50% faster here → 29% (25–33) less time per "
                        "item; still pays at 80%\n");
     assert_has(report, "\n    until_thirty();\n    50% faster here → 12% (");
     assert_has(report, "the gain stops at 30%");
     assert_has(report, "hot, but it does not matter");
-    assert_has(report, "5.0% (3.5–6.5) more time per item");
+    assert_has(report, "5.0% (3.1–6.9) more time per item");
     assert_lacks(report, "\033");
     ck_assert_str_eq(report, sh_ok("cork-analyze t.zst"));
     ck_assert_int_eq(count_of(sh_ok("cork-analyze t.zst --limit 1"), "faster here"), 1);
@@ -76,7 +76,7 @@ TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
 
 TEST(latency_comes_from_littles_law) {
     synthetic_usual((struct synthetic){.has_requests = true});
-    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (26–32) lower request latency");
+    assert_has(sh_ok("cork-analyze t.zst --csv out"), "29% (25–33) lower request latency");
     assert_near(table_number("out/points.csv", "mean_latency_ms", "point=request"), 0.5, 0);
     assert_near(table_number("out/points.csv", "mean_in_flight", "point=request"), 0.5, 0.01);
     assert_near(table_number("out/points.csv", "rate_per_s", "point=request"), 1000, 0);
@@ -107,7 +107,7 @@ TEST(a_growing_queue_is_said_beside_the_gain) {
 TEST(a_busy_machine_widens_the_intervals_and_is_said_beside_the_gain) {
     synthetic_usual((struct synthetic){.stolen_pct = 20});
     const char *report = sh_ok("cork-analyze t.zst");
-    assert_has(report, "29% (15–49) less time per item; still pays at 80%\n    ! the machine was busy");
+    assert_has(report, "29% (15–50) less time per item; still pays at 80%\n    ! the machine was busy");
     assert_has(report, "something else took 20% of the CPU time");
 }
 

@@ -13,14 +13,14 @@ TEST(the_page_gives_the_verdict_first_and_reads_well_in_every_view) {
     synthetic_usual((struct synthetic){.has_requests = true});
     const char *text = sh_ok("cork-analyze t.zst --html r.html > /dev/null; " BROWSE "r.html");
     static const char *const parts[] = {
-        "Making app.c:3 in work 50% faster would give 29% (26–32) less time per item.\n",
+        "Making app.c:3 in work 50% faster would give 29% (25–33) less time per item.\n",
         "1. app.c:3 in work",
         "hot, but it does not matter",
         "Gain at each speedup",
         "Share of time against gain",
         "Latencies",
         "p50 0.355 ms",
-        "58.0%\t58.0%\t29% (26–32)\t3\tsteady();",
+        "58.0%\t58.0%\t29% (25–33)\t3\tsteady();",
         "Run details"};
     ck_assert_ptr_eq(strstr(text, parts[0]), text);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -77,7 +77,7 @@ TEST(annotate_gives_each_lines_time_and_gain) {
     synthetic_usual((struct synthetic){0});
     const char *listing = sh_ok("cork-analyze t.zst --annotate | tr -s ' '");
     assert_has(listing, "/src/app.c\n self total gain line source\n");
-    assert_has(listing, "\n 58.0% 58.0% 29% (26–32) 3 steady();\n");
+    assert_has(listing, "\n 58.0% 58.0% 29% (25–33) 3 steady();\n");
 }
 
 TEST(pprof_reads_the_exact_times) {
