@@ -35,37 +35,42 @@ static const struct shm_chunk *chunk_of(shm_address address) {
                                                             : NULL;
 }
 
-/* Every kind of row opens with its start. */
-static bool starts_by(const char *rows, size_t row_size, uint32_t row, shm_address address) {
-    return *(const uint16_t *)(rows + row * row_size) <= address % SHM_CHUNK_BYTES;
-}
-
-/* The first row of a table starts at 0. A search misses the cache at each step, so the last answer for the
- * address is tried first. */
-static const void *find_row(uint32_t table_at, size_t row_size, shm_address address) {
-    enum { GUESS_BITS = 10 };
-    static _Atomic uint16_t guesses[1 << GUESS_BITS];
-    if (!table_at || table_at > SHM_TABLE_BYTES - sizeof(struct shm_table)) return NULL;
+/* Returns where the address's row is in the tables, or 0. Every kind of row opens with its start, and a
+ * table's first starts at 0. */
+static uint32_t search_table(uint32_t table_at, size_t row_size, shm_address address) {
+    if (!table_at || table_at > SHM_TABLE_BYTES - sizeof(struct shm_table)) return 0;
     const struct shm_table *table = (const struct shm_table *)(shm->tables + table_at);
-    uint32_t count = *(const volatile uint32_t *)&table->row_count;
-    if (!count || table_at + sizeof *table + count * row_size > SHM_TABLE_BYTES) return NULL;
-    const char *rows = (const char *)(table + 1);
-
-    _Atomic uint16_t *guess = &guesses[scramble(address + table_at) >> (64 - GUESS_BITS)];
-    uint32_t low = LOAD(*guess);
-    if (low + 1 < count && starts_by(rows, row_size, low, address) &&
-        !starts_by(rows, row_size, low + 1, address))
-        return rows + low * row_size;
-    low = 0;
+    uint32_t count = *(const volatile uint32_t *)&table->row_count, low = 0;
+    size_t rows_at = table_at + sizeof *table;
+    if (!count || rows_at + count * row_size > SHM_TABLE_BYTES) return 0;
     for (uint32_t high = count; high - low > 1;) {
         uint32_t middle = (low + high) / 2;
-        if (starts_by(rows, row_size, middle, address))
+        if (*(const uint16_t *)(shm->tables + rows_at + middle * row_size) <= address % SHM_CHUNK_BYTES)
             low = middle;
         else
             high = middle;
     }
-    STORE(*guess, (uint16_t)low);
-    return rows + low * row_size;
+    return (uint32_t)(rows_at + low * row_size);
+}
+
+enum table_kind { UNWIND_TABLE, PLACE_TABLE, TABLE_KINDS };
+
+/* A search misses the cache at each step, so answers are kept, each in one word with more of its hash. */
+static inline const void *find_row(enum table_kind kind, shm_address address) {
+    enum { MEMO_BITS = 9 };
+    static _Atomic uint64_t memos[TABLE_KINDS][1 << MEMO_BITS];
+    uint64_t hash = scramble(address), tag = hash << MEMO_BITS >> 32;
+    _Atomic uint64_t *memo = &memos[kind][hash >> (64 - MEMO_BITS)];
+    uint64_t known = LOAD(*memo);
+    if (known && known >> 32 == tag) return shm->tables + (uint32_t)known;
+
+    const struct shm_chunk *chunk = chunk_of(address);
+    if (!chunk) return NULL;
+    uint32_t at = kind == UNWIND_TABLE
+                      ? search_table(LOAD(chunk->unwind), sizeof(struct shm_unwind_row), address)
+                      : search_table(LOAD(chunk->places), sizeof(struct shm_place_row), address);
+    if (at) STORE(*memo, tag << 32 | at);
+    return at ? shm->tables + at : NULL;
 }
 
 static bool leave_signal_frame(struct walk *walk) {
@@ -110,8 +115,7 @@ static const struct shm_place_row *place_of(shm_address address) {
                : LOAD(pair[1].address) == address ? &pair[1].row
                                                   : NULL;
     }
-    const struct shm_chunk *chunk = chunk_of(address);
-    return chunk ? find_row(LOAD(chunk->places), sizeof(struct shm_place_row), address) : NULL;
+    return find_row(PLACE_TABLE, address);
 }
 
 static bool is_in_target(const struct shm_stack_event *event) {
@@ -136,8 +140,7 @@ bool unwind(struct registers at, struct stack_range own, struct shm_stack_event 
     bool whole = false;
     while (depth < SHM_STACK_DEPTH && mappings_locate(walk.at.pc, &event->stack[depth])) {
         shm_address address = event->stack[depth++];
-        const struct shm_chunk *chunk = chunk_of(address);
-        const struct shm_unwind_row *row = chunk ? find_row(LOAD(chunk->unwind), sizeof *row, address) : NULL;
+        const struct shm_unwind_row *row = find_row(UNWIND_TABLE, address);
         if (address && !row) break; /* sending the address asks cork-record for its chunk */
         whole = row && row->rule == SHM_FRAME_OUTERMOST;
         if (whole || !step_to_caller(&walk, row ? *row : (struct shm_unwind_row){0})) break;
