@@ -20,6 +20,13 @@ int visit_point_named(const char *name) {
     return -1;
 }
 
+/* A thread mostly visits the point that it visited last, and comparing is quicker than hashing. */
+static int likely_point_named(const char *name) {
+    const struct shm_event *last = this_thread ? &this_thread->last_visit.event : NULL;
+    bool is_same = last && last->size && !strncmp(name, shm->point_names[last->detail], SHM_LABEL_BYTES);
+    return is_same ? last->detail : visit_point_named(name);
+}
+
 static bool repeats(const struct shm_value_event *visit, const struct shm_value_event *last) {
     return visit->event.detail == last->event.detail && visit->event.kind == last->event.kind &&
            visit->event.flags == last->event.flags && visit->event.credit == last->event.credit &&
@@ -51,7 +58,7 @@ static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
 void visit(uintptr_t site, const char *name, enum visit_mark mark, uint8_t flags, int64_t value) {
     int64_t count = flags & VISIT_HAS_ID ? 1 : value;
     if (count <= 0 || LOAD(shm->paused)) return;
-    int point = visit_point_named(name);
+    int point = likely_point_named(name);
     if (point < 0) {
         count_lost(LOST_VISITS, count);
         return;
