@@ -273,7 +273,7 @@ struct shm_settings {
     struct shm_clock clock;
     int64_t sample_period, tick_period; /* Cork's, and the kernel's */
     int32_t recorder_pid;
-    uint32_t sampler;
+    uint16_t sampler, may_leave_perf;
     uint32_t has_progress, obeys_switch;  /* --progress and --paused were given */
     uint32_t wall_clock, chooses_threads; /* --clock wall and --threads */
     uint64_t process_glob_count;

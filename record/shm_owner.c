@@ -146,6 +146,7 @@ bool shm_owner_init(struct shm_owner *owner, const struct options *options, stru
                               tick_period(),
                               getpid(),
                               owner->perf_fd >= 0 ? SHM_SAMPLER_PERF : SHM_SAMPLER_TIMER,
+                              owner->perf_fd >= 0 && !strcmp(options->sampler, "auto"),
                               options->progress.count > 0,
                               options->paused,
                               options->wall_clock,

@@ -24,10 +24,10 @@ int64_t host_cpu_time(void) {
     return host_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
-int64_t host_times_blocked(void) {
+struct switches host_switches(void) {
     struct rusage usage = {0};
     raw_syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
+    return (struct switches){usage.ru_nvcsw + usage.ru_nivcsw, usage.ru_nvcsw};
 }
 
 unsigned host_cpu(void) {

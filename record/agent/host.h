@@ -17,10 +17,15 @@ extern HIDDEN struct shm *shm;              /* NULL without a recorder */
 extern HIDDEN struct shm_settings settings; /* a copy, out of reach of a stray write to shared memory */
 extern HIDDEN atomic_bool stood_down;       /* in this process; the agent then makes no more system calls */
 
+/* How often this thread has left its CPU. */
+struct switches {
+    int64_t all, by_choice;
+};
+
 int64_t host_now(void);
 int64_t host_read_clock(clockid_t clock);
-int64_t host_cpu_time(void);      /* of this thread */
-int64_t host_times_blocked(void); /* how often this thread has given up its CPU by choice */
+int64_t host_cpu_time(void); /* of this thread */
+struct switches host_switches(void);
 unsigned host_cpu(void);
 void host_sleep(int64_t duration);
 bool host_can_read(const void *address, size_t size);

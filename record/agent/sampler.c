@@ -69,6 +69,7 @@ static int64_t take_sample(struct thread *thread, const ucontext_t *context, int
     /* A library that is never sampled would otherwise never be searched, nor a closed breakpoint noticed. */
     if (settings.has_progress && thread->samples % RESCAN_EVERY == 0) mappings_scan();
     thread_set_breakpoints(thread);
+    timers_follow_toll(&thread->timers, thread->sampled_work);
 
     thread->hurried = thread->meetings * HURRIED_SEGMENT > sample->sample.cpu;
     thread->meetings = 0;

@@ -55,7 +55,9 @@ static void start_timer(struct timers *timers, int32_t tid) {
 static void arm(struct timers *timers, int64_t period, int64_t now) {
     timers->armed_at = now;
     timers->armed_for = period;
+    int64_t before = host_now();
     raw_syscall(SYS_ioctl, LOAD(timers->perf.number), PERF_EVENT_IOC_PERIOD, &timers->armed_for);
+    toll_learn(&timers->toll, host_now() - before);
 }
 
 enum shm_sampler timers_open(struct timers *timers, int32_t tid) {
@@ -111,14 +113,29 @@ static int64_t advance(int64_t *last, int64_t latest) {
     return most(step, 0);
 }
 
+static void take_up_perf(struct timers *timers) {
+    if (timers->timer >= 0) start_perf(timers, (int32_t)raw_syscall(SYS_gettid));
+    set_timer(timers);
+    timers_start(timers);
+}
+
+void timers_follow_toll(struct timers *timers, int64_t work) {
+    if (!settings.may_leave_perf || timers->timer < 0 || !toll_judge(&timers->toll, work)) return;
+    timers->sample_cost = timers->after_probe = 0;
+    if (timers->toll.is_too_high) {
+        perf_fd_close(&timers->perf);
+        set_timer(timers);
+    } else {
+        take_up_perf(timers);
+    }
+}
+
 /* A moment at age t meets this tick by chance, or else has perf running with odds of t to the tick's period.
  * Weighing the tick by what is left of a period makes every age count the same. */
 static int64_t weigh_first_tick(struct timers *timers, int64_t kernel) {
     int64_t age = host_cpu_time() - timers->tick_cpu_time;
     timers->awaits_tick = false;
-    if (timers->timer >= 0) start_perf(timers, (int32_t)raw_syscall(SYS_gettid));
-    set_timer(timers);
-    timers_start(timers);
+    take_up_perf(timers);
     return kernel ? kernel : most(settings.tick_period - age, 0);
 }
 

@@ -10,10 +10,12 @@
 #define RECORD_AGENT_TIMERS_H
 
 #include "record/agent/perf_fd.h"
+#include "record/agent/toll.h"
 
 struct timers {
     struct perf_fd perf;
     _Atomic int timer; /* or -1; another thread may stop it */
+    struct toll toll;
     uint64_t random;
     bool is_suspended, is_coasting; /* coasting: the last period is being used again */
     bool awaits_tick;               /* to open its perf event */
@@ -32,6 +34,9 @@ void timers_stop(struct timers *timers);
 
 /* Takes the work that a thread did in all its life. */
 void timers_learn_lifetime(int64_t work);
+
+/* Call at each sample, with the thread's work so far. Leaves perf for the timer, or comes back to it. */
+void timers_follow_toll(struct timers *timers, int64_t work);
 void timers_suspend(struct timers *timers, bool suspended);
 
 bool timers_sent(const siginfo_t *signal);

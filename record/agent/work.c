@@ -30,7 +30,7 @@ static void rebase(struct work_clock *clock, struct work_reading reading) {
 }
 
 void work_start(struct work_clock *clock, int32_t tid) {
-    *clock = (struct work_clock){.times_blocked = host_times_blocked(), .tid = tid};
+    *clock = (struct work_clock){.times_blocked = host_switches().by_choice, .tid = tid};
     rebase(clock, read_clocks(clock, &shm->cpus[host_cpu()], host_now()));
 }
 
@@ -54,7 +54,7 @@ static void note_preemption(struct work_clock *clock, struct work_reading readin
 
 bool work_has_blocked(struct work_clock *clock) {
     int64_t expected = clock->times_blocked + clock->known_blocks;
-    clock->times_blocked = host_times_blocked();
+    clock->times_blocked = host_switches().by_choice;
     clock->known_blocks = 0;
     return clock->times_blocked > expected;
 }

@@ -21,8 +21,8 @@ int64_t host_cpu_time(void) {
     return current->cpu_time;
 }
 
-int64_t host_times_blocked(void) {
-    return current->times_blocked;
+struct switches host_switches(void) {
+    return (struct switches){current->times_blocked, current->times_blocked};
 }
 
 unsigned host_cpu(void) {

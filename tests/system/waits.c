@@ -87,6 +87,17 @@ TEST(threads_far_shorter_than_the_period_get_their_share_of_the_time) {
                    used_ms / 2, used_ms * 2);
 }
 
+TEST(a_thread_that_switches_often_and_then_seldom_is_sampled_throughout) {
+    double used_ms = sh_number("cork-record --no-experiments $PROGRAMS/rally 20000 800000");
+    sh_ok("cork-analyze --dump trace.zst | sed -n "
+          "'/\"type\":\"sample\"/s/.*\"weight_us\":\\([0-9]*\\).*/\\1/p' "
+          "> weights; cork-analyze trace.zst --json r.json");
+    assert_between(sh_number("awk '{ sum += $1 } END { print sum / 1000 }' weights"), used_ms / 2,
+                   used_ms * 2);
+    bool has_perf = !strcmp(json_query("r.json", "it['recording']['sampler']"), "perf");
+    if (has_perf) assert_between(sh_number("tail -100 weights | grep -c '^1000$'"), 50, 100);
+}
+
 TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
     sh_ok("printf 'all: $(shell seq 600)\\n%%%%:\\n\\t@$(PROGRAMS)/job\\nMakefile: ;\\n' > Makefile");
     sh_ok("MAKEFLAGS= cork-record --processes 'jo*' --kinds lines --speedups 80 make -j2 && " ANALYZE);
