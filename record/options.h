@@ -3,7 +3,7 @@
 #define RECORD_OPTIONS_H
 
 #include "formats/trace/records.h"
-#include "record/code/scope.h"
+#include "record/code/code_scope.h"
 
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ struct options {
     bool tries_kind[TARGET_KINDS];
     text_vec targets, labels, processes, threads, progress;
     VEC(int) speedups;
-    struct scope scope;
+    struct code_scope scope;
     int64_t interval, duration, warmup;     /* a duration of 0 is no limit */
     int64_t repeat, seed, max_slowdown_pct; /* 0 is no budget */
     int64_t heap_interval;                  /* 0 without --heap */

@@ -9,39 +9,60 @@
 #include <fcntl.h>
 #include <string.h>
 
-static bool loads_code(const char *import) {
+/* Whether a name in the dynamic symbol table passes the test. */
+static bool has_dynamic_symbol(Elf *elf, bool (*passes)(const GElf_Sym *, const char *name, const char *part),
+                               const char *part) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM) continue;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && passes(&symbol, name, part)) return true;
+        }
+    }
+    return false;
+}
+
+static bool is_import_starting(const GElf_Sym *symbol, const char *name, const char *prefix) {
+    return symbol->st_shndx == SHN_UNDEF && text_starts_with(name, prefix);
+}
+
+static bool holds_part(const GElf_Sym *symbol, const char *name, const char *part) {
+    (void)symbol;
+    return strstr(name, part);
+}
+
+static bool loads_code(Elf *elf) {
     static const char *const prefixes[] = {"dlopen",      "dlmopen", "exec", "fexecve",
                                            "posix_spawn", "system",  "popen"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(import, prefixes[i])) return true;
+        if (has_dynamic_symbol(elf, is_import_starting, prefixes[i])) return true;
+    return false;
+}
+
+static bool links_users_library(Elf *elf) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC) continue;
+        GElf_Dyn entry;
+        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+            const char *library =
+                entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            if (library && !is_toolchain_library(library)) return true;
+        }
+    }
     return false;
 }
 
 /* Whether the user's code may be anywhere but in this file. A source file that is built into a program is
  * hardly ever in a library that the program links too. */
 static bool reaches_other_code(Elf *elf, bool counts_libraries) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header)) continue;
-        GElf_Dyn entry;
-        for (int i = 0; header.sh_type == SHT_DYNAMIC && gelf_getdyn(elf_getdata(section, NULL), i, &entry);
-             i++) {
-            const char *library =
-                entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-            if (counts_libraries && library && !is_toolchain_library(library)) return true;
-        }
-        GElf_Sym symbol;
-        for (int i = 0; header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &symbol);
-             i++) {
-            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (name && symbol.st_shndx == SHN_UNDEF && loads_code(name)) return true;
-        }
-    }
-    return false;
+    return (counts_libraries && links_users_library(elf)) || loads_code(elf);
 }
 
 struct search {
-    const struct scope *scope;
+    const struct code_scope *scope;
     const char *file;
     int64_t line, nearest_line;
     bool has_file, in_scope, is_main_source;
@@ -73,7 +94,7 @@ static void search_unit(struct search *search, Dwarf_Die *unit) {
         AUTO_FREE char *path = unit_path(unit, name);
         if (!path_ends_with(path, search->file)) continue;
         search->has_file = true;
-        search->in_scope |= scope_has_file(search->scope, path);
+        search->in_scope |= code_scope_has_file(search->scope, path);
         search->is_main_source |=
             dwarf_diename(unit) && path_ends_with(dwarf_diename(unit), search->spelling.word);
         search_lines(search, unit, name);
@@ -114,21 +135,6 @@ static bool check_line(const struct options *options, const struct module *modul
                 option);
 }
 
-static bool is_imported(struct module *module, const char *name) {
-    Elf *elf = module_elf(module);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        GElf_Sym symbol;
-        for (int i = 0; gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM &&
-                        gelf_getsym(elf_getdata(section, NULL), i, &symbol);
-             i++) {
-            const char *import = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (import && strstr(import, name)) return true;
-        }
-    }
-    return false;
-}
-
 static bool refuse_function(const struct options *options, struct module *module, const char *name,
                             struct error *error) {
     struct spelling spelling = {.word = name};
@@ -160,7 +166,8 @@ static bool check_progress(const struct options *options, struct module *module,
         int64_t line;
         AUTO_FREE char *file = target_pattern_file(*pattern, &line);
         if (file && !check_line(options, module, "--progress", *pattern, error)) return false;
-        if (!file && !reaches_other_code(module_elf(module), true) && !is_imported(module, *pattern))
+        if (!file && !reaches_other_code(module_elf(module), true) &&
+            !has_dynamic_symbol(module_elf(module), holds_part, *pattern))
             return refuse_function(options, module, *pattern, error);
     }
     return true;

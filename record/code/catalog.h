@@ -4,7 +4,7 @@
 #define RECORD_CODE_CATALOG_H
 
 #include "formats/base/intern.h"
-#include "record/code/scope.h"
+#include "record/code/code_scope.h"
 
 struct catalog_module {
     char *path, *build_id;
@@ -31,7 +31,7 @@ struct catalog_stack {
 
 /* Zero it, and set the scope. */
 struct catalog {
-    const struct scope *scope;
+    const struct code_scope *scope;
     VEC(struct catalog_module) modules; /* module 1 is first */
     struct interner paths, names, functions, locations, stacks;
     VEC(struct catalog_file) files;

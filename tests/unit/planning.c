@@ -1,6 +1,6 @@
 /* What the recorder chooses to try, and for how long. */
 #include "record/balance.h"
-#include "record/code/scope.h"
+#include "record/code/code_scope.h"
 #include "record/pace.h"
 #include "record/targets.h"
 #include "tests/support/test.h"
@@ -34,18 +34,18 @@ TEST(a_target_is_named_by_any_whole_suffix_of_its_path) {
 }
 
 TEST(system_code_is_out_of_scope_unless_chosen) {
-    struct scope scope = {0};
-    ck_assert(scope_has_file(&scope, "/home/me/include/list.h"));
-    ck_assert(!scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
-    ck_assert(!scope_has_file(&scope, "/rustc/abc/library/core/src/iter.rs"));
-    ck_assert(!scope_has_module(&scope, "/opt/gcc/lib/libstdc++.so.6"));
+    struct code_scope scope = {0};
+    ck_assert(code_scope_has_file(&scope, "/home/me/include/list.h"));
+    ck_assert(!code_scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
+    ck_assert(!code_scope_has_file(&scope, "/rustc/abc/library/core/src/iter.rs"));
+    ck_assert(!code_scope_has_module(&scope, "/opt/gcc/lib/libstdc++.so.6"));
 
     vec_push(&scope.skip, "vendor/");
-    ck_assert(!scope_has_file(&scope, "/home/me/vendor/zip/zip.c"));
+    ck_assert(!code_scope_has_file(&scope, "/home/me/vendor/zip/zip.c"));
     vec_push(&scope.only, "*.h");
-    ck_assert(scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
-    ck_assert(!scope_has_file(&scope, "/home/me/main.c"));
-    ck_assert(!scope_has_file(&scope, "/home/me/vendor/zip.h"));
+    ck_assert(code_scope_has_file(&scope, "/usr/include/c++/12/bits/stl_algo.h"));
+    ck_assert(!code_scope_has_file(&scope, "/home/me/main.c"));
+    ck_assert(!code_scope_has_file(&scope, "/home/me/vendor/zip.h"));
 }
 
 TEST(a_draining_queue_shows_as_less_work_for_each_visit) {
