@@ -47,7 +47,8 @@ def overhead(bench: Bench) -> None:
     rally = [*ON_ONE_CORE, bench.compile("rally", HERE.parent / "programs" / "rally.c"), 100_000]
     ratio, with_perf = (bench.ratio([bench.record, "-q", *options, *rally], rally)
                         for options in (list[str](), ["--sampler=perf"]))
-    bench.row("a hand-over every 5 µs, with experiments", ratio, "×", 1.3, f"{with_perf:.2f} with perf throughout")
+    bench.row("a hand-over every 5 µs, with experiments", ratio, "×", 1.3,
+              f"{with_perf:.2f} with perf throughout")
 
 
 def heap_row(bench: Bench, what: str, command: Command, with_heaptrack: bool = True) -> None:
