@@ -92,15 +92,19 @@ def score(results: list[Result], tool: str) -> tuple[int, str]:
                    f"mean error {mean:.1f}, worst {max(answered, default=nan):.1f}")
 
 
+def holds_within_noise(row: Result) -> bool:
+    """A measured gain is itself off by its standard error, which even a perfect interval cannot know."""
+    nearer_end = row.cork_high if row.real > row.cork else row.cork_low
+    return abs(row.cork - row.real) <= hypot(row.cork - nearer_end, 1.96 * row.real_error)
+
+
 def summarise(results: list[Result]) -> None:
     for group, pct in sorted({(row.group, row.speedup) for row in results}):
         rows = [row for row in results if (row.group, row.speedup) == (group, pct)]
         tools = ["cork", "coz"] if any(row.coz == row.coz for row in rows) else ["cork"]
         print(f"{group} at {pct}%: " + "; ".join(score(rows, tool)[1] for tool in tools))
     held = sum(row.cork_low <= row.real <= row.cork_high for row in results)
-    # A measured gain is itself off by its standard error, which even a perfect interval cannot know.
-    agree = sum(
-        abs(row.cork - row.real) <= hypot(row.cork - row.cork_low, 1.96 * row.real_error) for row in results)
+    agree = sum(map(holds_within_noise, results))
     widths = [row.cork_high - row.cork_low for row in results if row.cork_low == row.cork_low]
     print(f"{held} of {len(results)} intervals hold the measured gain, and {agree} allowing for its noise; "
           f"median width {statistics.median(widths or [nan]):.1f}")
