@@ -115,17 +115,18 @@ static int64_t time_left(const struct experimenter *experimenter, int64_t now) {
     return undelayed < experimenter->last_run_length ? experimenter->last_run_length - undelayed : INT64_MAX;
 }
 
-static void size_slices(struct experimenter *experimenter, int stretch, int64_t now) {
+static void size_slices(struct experimenter *experimenter, struct balance *balance, int64_t now) {
     struct running_experiment *running = &experimenter->running;
     if (experimenter->options->whole_runs) {
         running->lengths = (struct slice_lengths){.measure = LONGEST_RUN};
         running->slices = 2;
         return;
     }
-    running->lengths =
-        slice_lengths_stretched(pace_slice_lengths(&experimenter->pace, running->lead, now), stretch);
+    struct slice_lengths usual = pace_slice_lengths(&experimenter->pace, running->lead, now);
+    balance->stretch = slice_lengths_most_stretch(usual, balance->stretch, experimenter->last_run_length);
+    running->lengths = slice_lengths_stretched(usual, balance->stretch);
     running->slices =
-        slice_lengths_fit(&running->lengths, stretch ? INT64_MAX : time_left(experimenter, now));
+        slice_lengths_fit(&running->lengths, balance->stretch ? INT64_MAX : time_left(experimenter, now));
 }
 
 static void begin_experiment(struct experimenter *experimenter, int64_t now) {
@@ -141,8 +142,8 @@ static void begin_experiment(struct experimenter *experimenter, int64_t now) {
                                            .start = now,
                                            .choice = choice,
                                            .lead = pace_lead(&experimenter->pace, now)};
-    int stretch = vec_at(&experimenter->balances, choice.target)->stretch;
-    size_slices(experimenter, stretch, now);
+    struct balance *balance = vec_at(&experimenter->balances, choice.target);
+    size_slices(experimenter, balance, now);
 
     const struct targets *targets = &experimenter->scout.targets;
     struct target target = targets->all.items[choice.target];
@@ -155,7 +156,7 @@ static void begin_experiment(struct experimenter *experimenter, int64_t now) {
     JOURNAL(experimenter->journal, TARGET, target, targets_name(targets, choice.target), choice.target,
             target.kind);
     JOURNAL(experimenter->journal, EXPERIMENT, experiment, running->id, now, choice.target,
-            choice.speedup_pct, running->slices, stretch);
+            choice.speedup_pct, running->slices, balance->stretch);
     begin_slice(experimenter);
 }
 
@@ -181,6 +182,13 @@ static int64_t time_lost(const struct running_experiment *running, int64_t now) 
                : 0;
 }
 
+static bool can_stretch(const struct experimenter *experimenter, int stretch, int64_t now) {
+    struct slice_lengths usual = pace_slice_lengths(&experimenter->pace, experimenter->running.lead, now);
+    return slice_lengths_stretched(usual, stretch).settle <=
+               MAX(AFFORDABLE_SETTLE, experimenter->elapsed / 8) &&
+           slice_lengths_most_stretch(usual, stretch, experimenter->last_run_length) == stretch;
+}
+
 static enum experiment_outcome learn(struct experimenter *experimenter, int64_t now) {
     const struct running_experiment *running = &experimenter->running;
     experimenter->lost = MAX(experimenter->lost + time_lost(running, now), 0);
@@ -197,8 +205,7 @@ static enum experiment_outcome learn(struct experimenter *experimenter, int64_t 
     if (!comparison_effect(&running->on_coupled_work, running->choice.speedup_pct, &on_work) ||
         !balance_is_off(balance, on_lead, on_work))
         return OUTCOME_COMPLETE;
-    if (slice_lengths_stretched(running->lengths, 1).settle <=
-        MAX(AFFORDABLE_SETTLE, experimenter->elapsed / 8)) {
+    if (can_stretch(experimenter, balance->stretch + 1, now)) {
         balance_stretch(balance);
         planner_forget(&experimenter->planner, target);
     }

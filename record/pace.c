@@ -126,3 +126,12 @@ int slice_lengths_fit(struct slice_lengths *lengths, int64_t time_left) {
     }
     return 2;
 }
+
+int slice_lengths_most_stretch(struct slice_lengths lengths, int stretch, int64_t run_length) {
+    for (; stretch && run_length; stretch--) {
+        struct slice_lengths longer = slice_lengths_stretched(lengths, stretch);
+        int slices = slice_lengths_fit(&longer, INT64_MAX);
+        if (slices * (longer.settle + longer.measure) + longer.tail <= run_length) break;
+    }
+    return stretch;
+}

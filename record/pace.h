@@ -53,4 +53,7 @@ struct slice_lengths slice_lengths_stretched(struct slice_lengths lengths, int s
  */
 int slice_lengths_fit(struct slice_lengths *lengths, int64_t time_left);
 
+/* The most of `stretch` at which an experiment can still end within a run. A run length of 0 is unknown. */
+int slice_lengths_most_stretch(struct slice_lengths lengths, int stretch, int64_t run_length);
+
 #endif

@@ -67,6 +67,14 @@ TEST(a_queue_that_has_proved_deep_is_doubted_on_less_evidence) {
     ck_assert(!balance_is_off(&balance, (struct effect){50, 100, 69}, on_work));
 }
 
+TEST(slices_are_not_stretched_past_what_a_repeated_run_can_hold) {
+    struct slice_lengths lengths = lengths_for(MILLISECOND, 1);
+    ck_assert_int_eq(slice_lengths_most_stretch(lengths, 3, 80 * MILLISECOND), 0);
+    ck_assert_int_eq(slice_lengths_most_stretch(lengths, 3, SECOND), 2);
+    ck_assert_int_eq(slice_lengths_most_stretch(lengths, 3, 10 * SECOND), 3);
+    ck_assert_int_eq(slice_lengths_most_stretch(lengths, 3, 0), 3);
+}
+
 TEST(an_experiment_is_made_to_fit_a_short_run) {
     struct slice_lengths lengths = lengths_for(MILLISECOND, 1);
     ck_assert_int_eq(slice_lengths_fit(&lengths, SECOND), 4);
