@@ -3,7 +3,7 @@
 #
 # qemu has no perf events, so the timer takes the samples. It cannot follow an exec without binfmt_misc, so the
 # command is qemu again. Programs that exec are left out, as are those that fork with threads, on which it
-# aborts. Its timing says nothing of real processors.
+# aborts. Its timing says nothing of real processors, so shares of time are held only against one another.
 set -euo pipefail
 
 tests=$PWD/tests
@@ -40,13 +40,14 @@ test "$(figure gain_pct 'SPIN(MOST)')" -gt 25
 # Time in the C library reaches the line that called it, with no frame pointers, and signed return addresses.
 build programs/library_call -fomit-frame-pointer -mbranch-protection=standard
 record --no-experiments "${qemu[@]}" ./app 1 > /dev/null
-test "$(figure time_pct snprintf)" -gt 30
+test "$(figure time_pct snprintf)" -gt $(($(figure time_pct func:main) / 2))
 
 # A wait is traced from its wrapper out to main.
 build programs/sleeper -fomit-frame-pointer
-record --no-experiments "${qemu[@]}" ./app 0.5 > /dev/null
-test "$(figure time_pct func:rest)" -gt 20
-test "$(figure time_pct func:main)" -gt 50
+record --no-experiments "${qemu[@]}" ./app 1.5 > /dev/null
+half_asleep=$(($(figure time_pct wait:sleep) / 2))
+test "$(figure time_pct func:rest)" -gt $half_asleep
+test "$(figure time_pct func:main)" -gt $(($(figure time_pct 'SPIN(1000)') + half_asleep))
 
 build portable/yielder
 record "${qemu[@]}" ./app > /dev/null
