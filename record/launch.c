@@ -57,8 +57,6 @@ bool launcher_init(struct launcher *launcher, const char *const *command, struct
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launcher->child_action);
 
     for (char **entry = environ; *entry; entry++) vec_push(&launcher->environment, must_copy(*entry));
-    /* Or libdw would hold the recording up while it searched the network. */
-    unsetenv("DEBUGINFOD_URLS");
     witness_init(&launcher->witness);
     int cause = find_command(command[0], &launcher->executable);
     return !cause || refuse(launcher, cause, error);
