@@ -38,25 +38,33 @@ static void note_peak(struct heap_figures *figures) {
     figures->peak_variance = figures->variance;
 }
 
-static void apply(struct heap_figures *figures, const struct heap_change *change) {
-    double bytes = (double)change->bytes, blocks = bytes / (double)change->size;
-    double variance = bytes * fmax(fabs(bytes) - (double)change->size, 0);
+/* Worked out once, since it applies to every call on a stack. */
+struct amounts {
+    double bytes, blocks, variance;
+};
+
+static struct amounts amounts_of(const struct heap_change *change) {
+    double bytes = (double)change->bytes, size = (double)change->size;
+    return (struct amounts){bytes, bytes / size, bytes * fmax(fabs(bytes) - size, 0)};
+}
+
+static inline void apply(struct heap_figures *figures, const struct heap_change *change, struct amounts by) {
     if (change->is_in_range) note_peak(figures);
-    figures->held += bytes;
-    figures->held_blocks += blocks;
-    figures->variance += variance;
+    figures->held += by.bytes;
+    figures->held_blocks += by.blocks;
+    figures->variance += by.variance;
     if (!change->is_at_exit || !change->is_in_range) {
-        figures->live += bytes;
-        figures->live_variance += variance;
+        figures->live += by.bytes;
+        figures->live_variance += by.variance;
     }
-    if (bytes < 0 || !change->is_in_range) return;
+    if (by.bytes < 0 || !change->is_in_range) return;
     note_peak(figures);
-    figures->allocated += bytes;
-    figures->allocations += blocks;
+    figures->allocated += by.bytes;
+    figures->allocations += by.blocks;
 }
 
 static void apply_to_site(const struct heap *heap, struct heap_site *site, const struct heap_change *change) {
-    apply(&site->figures, change);
+    apply(&site->figures, change, amounts_of(change));
     series_add(&site->changes, change->time - heap->start, (double)change->bytes, MILLISECOND, MOST_STEPS);
 }
 
@@ -66,9 +74,10 @@ static void take_allocation(struct heap *heap, const struct heap_change *change)
     apply_to_site(heap, &heap->sites.items[site], change);
     apply_to_site(heap, &heap->whole, change);
     if (heap->whole.figures.peak > peak) heap->peak_time = change->time;
-    for (uint32_t call = change->call; call && budget_spend(2);
+    struct amounts by = amounts_of(change);
+    for (uint32_t call = change->call; call && budget_spend(3);
          call = call_tree_call(heap->tree, call)->caller)
-        apply(&heap->calls.items[call].figures, change);
+        apply(&heap->calls.items[call].figures, change, by);
 }
 
 static void take_snapshot(struct heap *heap, struct heap_snapshot snapshot) {

@@ -8,15 +8,15 @@
 #define EVIDENCE 6.0
 
 double shape_gain_pct(struct shape shape, double speedup_pct) {
-    return shape.slope * fmin(speedup_pct, shape.knee_pct) +
-           shape.slope_after * fmax(speedup_pct - shape.knee_pct, 0);
+    return shape.slope * MIN(speedup_pct, shape.knee_pct) +
+           shape.slope_after * MAX(speedup_pct - shape.knee_pct, 0);
 }
 
 static struct shape fit_with_knee(const struct effect *levels, size_t count, double knee_pct,
                                   bool flat_after) {
     double xx = 0, xz = 0, zz = 0, xy = 0, zy = 0; /* x is the speedup up to the knee, and z the rest */
     for (size_t i = 0; i < count; i++) {
-        double x = fmin(levels[i].speedup_pct, knee_pct), z = levels[i].speedup_pct - x;
+        double x = MIN(levels[i].speedup_pct, knee_pct), z = levels[i].speedup_pct - x;
         double y = effect_gain_pct(levels[i]), weight = levels[i].baseline;
         xx += weight * x * x;
         xz += weight * x * z;
@@ -31,7 +31,7 @@ static struct shape fit_with_knee(const struct effect *levels, size_t count, dou
 
 static double misfit(struct shape shape, const struct effect *levels, size_t count) {
     double sum = 0;
-    budget_spend(3 * count);
+    budget_spend(5 * count);
     for (size_t i = 0; i < count; i++)
         sum += levels[i].baseline *
                pow(effect_gain_pct(levels[i]) - shape_gain_pct(shape, levels[i].speedup_pct), 2);

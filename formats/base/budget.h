@@ -1,8 +1,8 @@
 /* Counts the memory and the work that an input costs, against an allowance that grows with the input's size.
  *
- * Real traces stay inside it; the costliest seen, of the heap under deep stacks, needs a third. A small file
- * that was made to cost much does not, whichever count it inflates. Containers and long loops report here,
- * and whoever reads the input checks. */
+ * Real traces stay inside it; the costliest seen, of the heap under deep stacks, needs up to half. A small
+ * file that was made to cost much does not, whichever count it inflates. Containers and long loops report
+ * here, and whoever reads the input checks. */
 #ifndef FORMATS_BASE_BUDGET_H
 #define FORMATS_BASE_BUDGET_H
 
