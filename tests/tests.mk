@@ -49,7 +49,7 @@ SANITIZED_MAKE = $(MAKE) -s -j$$(nproc) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITI
 sanitize-build: | $(AFTER_DEPS)
 	+$(SANITIZED_MAKE) all test-programs
 
-# The tests of the reader and the analyzer. The hostile traces take the longest, and need no quiet machine.
+# The tests of the reader and the analyzer. The hostile traces take minutes here, so CI tries them only in `test`.
 sanitize: sanitize-hostile sanitize-others
 
 sanitize-hostile: sanitize-build
