@@ -95,5 +95,6 @@ uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
     if (kind == CORK_SCOPE_ENTER_ && value && subject)
         return scopes_try_enter(subject) ?: take_mark(kind, subject, value, CALLER);
     if (kind == CORK_SCOPE_CLOSE_ && scopes_try_close(value)) return 0;
+    if (kind == CORK_PROGRESS_ && subject && visit_try_repeat(subject, (int64_t)value)) return 0;
     return take_mark(kind, subject, value, CALLER);
 }

@@ -2,19 +2,11 @@
 
 #include <string.h>
 
-/* Held back from other events, so that a thread can always say that it started and ended, and a flood
- * of marks cannot crowd its samples out. */
-enum { RESERVED_BYTES = 4 * sizeof(struct shm_thread_event), SAMPLE_BYTES = SHM_RING_BYTES / 16 };
-
-static uint64_t room(const struct shm_ring *ring) {
-    return SHM_RING_BYTES - (LOAD(ring->written) - LOAD(ring->drained));
-}
-
 int ring_claim(int32_t pid) {
     for (uint32_t number = 0; number < SHM_THREADS; number++) {
         struct shm_ring *ring = &shm->rings[number];
         int32_t nobody = 0;
-        if (LOAD(ring->owner) || room(ring) < SHM_RING_BYTES / 2) continue;
+        if (LOAD(ring->owner) || ring_room(ring) < SHM_RING_BYTES / 2) continue;
         if (!atomic_compare_exchange_strong(&ring->owner, &nobody, pid)) continue;
         uint32_t used = LOAD(shm->rings_used);
         while (used <= number && !atomic_compare_exchange_weak(&shm->rings_used, &used, number + 1)) {
@@ -41,19 +33,12 @@ static void copy_in(int number, const void *bytes, size_t size) {
 bool ring_send_always(int number, const struct shm_event *event) {
     bool is_vital =
         event->type == SHM_THREAD_START || event->type == SHM_THREAD_END || event->type == SHM_SWITCH;
-    unsigned kept = is_vital ? 0 : event->type == SHM_SAMPLE ? RESERVED_BYTES : SAMPLE_BYTES;
-    if (room(&shm->rings[number]) < event->size + kept) return false;
+    unsigned kept = is_vital ? 0 : event->type == SHM_SAMPLE ? RING_VITAL_BYTES : RING_SAMPLE_BYTES;
+    if (ring_room(&shm->rings[number]) < event->size + kept) return false;
     copy_in(number, event, event->size);
     return true;
 }
 
 bool ring_send(int number, const struct shm_event *event) {
     return LOAD(shm->paused) || ring_send_always(number, event);
-}
-
-bool ring_send_repeat(int number, int64_t since_last) {
-    if (room(&shm->rings[number]) < SAMPLE_BYTES) return false;
-    shm_repeat repeat = (shm_repeat)since_last << SHM_REPEAT_SHIFT | SHM_REPEAT;
-    copy_in(number, &repeat, sizeof repeat);
-    return true;
 }

@@ -96,8 +96,7 @@ static void enter_untimed(struct scope_stack *stack, const char *name) {
 /* Like thread_enter, but NULL too wherever a scope's mark might have to call anything. */
 __attribute__((always_inline)) static inline struct thread *enter_if_plain(void) {
     struct thread *thread = this_thread;
-    if (!thread || thread->busy || thread->lent || thread->scopes.untimed || !settings.clock.ns_per_tick ||
-        host_is_closed() || scope_stack_has_target(&thread->scopes))
+    if (!thread_is_plain(thread) || thread->scopes.untimed || scope_stack_has_target(&thread->scopes))
         return NULL;
     thread_occupy(thread, (uintptr_t)__builtin_frame_address(0));
     return thread;

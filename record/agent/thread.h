@@ -113,6 +113,11 @@ __attribute__((always_inline)) static inline struct thread *thread_enter(void) {
     return thread;
 }
 
+/* Whether it can be entered, and can read the clock, with no call. */
+static inline bool thread_is_plain(const struct thread *thread) {
+    return thread && !thread->busy && !thread->lent && settings.clock.ns_per_tick && !host_is_closed();
+}
+
 static inline void thread_leave(struct thread *thread) {
     atomic_signal_fence(memory_order_seq_cst);
     thread->busy = 0;

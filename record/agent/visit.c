@@ -20,11 +20,14 @@ int visit_point_named(const char *name) {
     return -1;
 }
 
+static inline bool is_named(unsigned point, const char *name) {
+    return !strncmp(name, shm->point_names[point], SHM_LABEL_BYTES);
+}
+
 /* A thread mostly visits the point that it visited last, and comparing is quicker than hashing. */
 static int likely_point_named(const char *name) {
     const struct shm_event *last = this_thread ? &this_thread->last_visit.event : NULL;
-    bool is_same = last && last->size && !strncmp(name, shm->point_names[last->detail], SHM_LABEL_BYTES);
-    return is_same ? last->detail : visit_point_named(name);
+    return last && last->size && is_named(last->detail, name) ? last->detail : visit_point_named(name);
 }
 
 static bool repeats(const struct shm_value_event *visit, const struct shm_value_event *last) {
@@ -34,11 +37,33 @@ static bool repeats(const struct shm_value_event *visit, const struct shm_value_
            (uint64_t)(visit->event.time - last->event.time) <= SHM_LONGEST_REPEAT;
 }
 
+static inline bool is_undelayed(const struct thread *thread) {
+    return !LOAD(shm->plan.experiment) && !credit_in_debt(&thread->account) && !thread->account.promise;
+}
+
+bool visit_try_repeat(const char *name, int64_t count) {
+    struct thread *thread = this_thread;
+    if (!thread_is_plain(thread) || thread->described_wait.thread || LOAD(shm->paused)) return false;
+    thread_occupy(thread, (uintptr_t)__builtin_frame_address(0));
+    struct shm_event *last = &thread->last_visit.event;
+    bool is_alike = is_undelayed(thread) && last->size && last->kind == MARK_PROGRESS && !last->flags &&
+                    last->credit == thread->account.credit && thread->last_visit.value == count &&
+                    is_named(last->detail, name);
+    int64_t since_last = is_alike ? shm_counted_now(&settings.clock) - last->time : -1;
+    bool is_sent =
+        (uint64_t)since_last <= SHM_LONGEST_REPEAT && ring_send_repeat(thread->account.ring, since_last);
+    if (is_sent) {
+        last->time += since_last;
+        thread->meetings++;
+    }
+    thread_leave(thread);
+    return is_sent;
+}
+
 static inline bool send_visit(uintptr_t site, struct shm_value_event *visit) {
     struct thread *thread = thread_enter();
     if (!thread) return false;
-    bool is_plain =
-        !LOAD(shm->plan.experiment) && !credit_in_debt(&thread->account) && !thread->account.promise;
+    bool is_plain = is_undelayed(thread);
     thread->meetings += is_plain;
     int64_t now = visit->event.time = is_plain ? shm_now(&settings.clock) : sync_arrive(thread, site);
     visit->event.credit = thread->account.credit;
