@@ -64,6 +64,11 @@ static int append_packed(void *bytes, const char *more, size_t size) {
     return 0;
 }
 
+/* For the schema's own words. */
+static void pack_word(msgpack_packer *packer, const char *word) {
+    msgpack_pack_str_with_body(packer, word, strlen(word));
+}
+
 /* msgpack strings must be UTF-8, and paths need not be. */
 static void pack_text(msgpack_packer *packer, const char *text) {
     AUTO_FREE char *valid = text_as_utf8(text ? text : "");
@@ -76,10 +81,10 @@ static void pack_text(msgpack_packer *packer, const char *text) {
 static void pack_plain(msgpack_packer *packer, const struct trace_record *record) {
     const struct record_schema *schema = &trace_schema[record->type];
     msgpack_pack_map(packer, 1 + schema->field_count);
-    pack_text(packer, "type");
-    pack_text(packer, schema->name);
+    pack_word(packer, "type");
+    pack_word(packer, schema->name);
     for (const struct field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        pack_text(packer, field->name);
+        pack_word(packer, field->name);
         if (field->form == FIELD_TEXT) {
             pack_text(packer, FIELD_IN(record->fields, field, const char *));
         } else if (field->form == FIELD_TEXTS) {
@@ -134,12 +139,12 @@ static void pack_batch(msgpack_packer *packer, const struct record_schema *schem
                             schema->size};
         int64_t unit = unit_for(schema, rows, base_time);
         msgpack_pack_map(packer, 2 + schema->field_count);
-        pack_text(packer, "type");
-        pack_text(packer, schema->name);
-        pack_text(packer, "unit");
+        pack_word(packer, "type");
+        pack_word(packer, schema->name);
+        pack_word(packer, "unit");
         msgpack_pack_int64(packer, unit);
         for (size_t i = 0; i < schema->field_count; i++) {
-            pack_text(packer, schema->fields[i].name);
+            pack_word(packer, schema->fields[i].name);
             pack_column(packer, rows, &schema->fields[i], base_time, unit);
         }
     }
