@@ -10,7 +10,7 @@ void lock_meet(const struct wrapper_frame *caller, struct shm_stamp *stamp, bool
 
 static inline bool lock_is_calm(const volatile void *lock) {
     struct thread *thread = this_thread;
-    if (!thread) return true;
+    if (!thread || !shm) return true;
     struct shm_stamp *stamp = stamp_at(lock);
     return __builtin_expect(!LOAD(stamp->waiters) && LOAD(stamp->contended_until) <= thread->sampled_at &&
                                 !credit_in_debt(&thread->account),

@@ -27,11 +27,14 @@ static inline int try_mutex(pthread_mutex_t *lock) {
 #define LOOKS_FREE(lock)                                                                                     \
     _Generic(lock, pthread_mutex_t * : !((const pthread_mutex_t *)(lock))->__data.__lock, default : false)
 
+/* Outside experiments nothing is owed, so taking a free lock needs no look at its stamp. */
+#define GOES_STRAIGHT(lock) (LOOKS_FREE(lock) && (!shm || !LOAD(shm->plan.experiment) || lock_is_calm(lock)))
+
 /* `busy` and `timed_out` are what the calls return for those. */
 #define WRAP_LOCK(name, try_name, busy, timed_out, parameters, ...)                                          \
     WRAPS(name);                                                                                             \
     __attribute__((noinline)) static int meet_at_##name parameters {                                         \
-        if (!this_thread || (lock_is_calm(lock) && LOOKS_FREE(lock))) return REAL(name)(__VA_ARGS__);        \
+        if (!this_thread || GOES_STRAIGHT(lock)) return REAL(name)(__VA_ARGS__);                             \
         lock_touch(CALLER, lock, false);                                                                     \
         int result = thread_sanitizer ? (busy) : try_name(lock);                                             \
         if (result != (busy)) return result;                                                                 \
@@ -43,8 +46,7 @@ static inline int try_mutex(pthread_mutex_t *lock) {
     }                                                                                                        \
     EXPORT int name parameters {                                                                             \
         __typeof__(name) *real = REAL_IF_KNOWN(name);                                                        \
-        return real && lock_is_calm(lock) && LOOKS_FREE(lock) ? real(__VA_ARGS__)                            \
-                                                              : meet_at_##name(__VA_ARGS__);                 \
+        return real && GOES_STRAIGHT(lock) ? real(__VA_ARGS__) : meet_at_##name(__VA_ARGS__);                \
     }
 
 #define WRAP_UNLOCK(name, parameters)                                                                        \
