@@ -8,8 +8,6 @@
 #define ABSENCE SECOND
 /* A program's first moments are no guide to the rest. */
 #define SHORTEST_VERDICT (2 * SECOND)
-/* With sampling's own cost, this keeps a run with no options within 1.3 times its length. */
-#define USUAL_SLOWDOWN_PCT 22
 #define COUPLING_MEMORY SECOND
 #define LONGEST_RUN (1000000 * SECOND)
 /* Slices are stretched this far at once, and further only as the recording grows long enough to afford it. */
@@ -104,6 +102,7 @@ static void begin_slice(struct experimenter *experimenter) {
 
     int speedup_pct = running->slice.sped_up ? running->choice.speedup_pct : 0;
     int64_t credit = set_speedup(experimenter->shm, speedup_pct, now);
+    running->slice.credit = credit;
     if (!index) running->start_credit = credit;
     JOURNAL(experimenter->journal, SLICE, slice, running->id, now, credit, speedup_pct, from,
             running->slice.window.to);
@@ -223,7 +222,12 @@ static bool is_confident(const struct experimenter *experimenter) {
 static void end_slice(struct experimenter *experimenter, int64_t now) {
     struct running_experiment *running = &experimenter->running;
     const struct running_slice *slice = &running->slice;
-    if (!slice->sped_up) running->baseline_time += now - slice->start;
+    if (!slice->sped_up) {
+        running->baseline_time += now - slice->start;
+        /* With no speedup, all that is earned is the agent's own time. */
+        allowance_see_baseline(&experimenter->allowance, now - slice->start,
+                               bounded(experimenter->shm->top_credit) - slice->credit);
+    }
     experimenter->planner.is_for_latency = slice->latency.marks_in_slice > slice->throughput.in_slice;
     if (experimenter->planner.is_for_latency) {
         struct reading latency = latency_read(&slice->latency, slice->in_flight);
@@ -272,7 +276,7 @@ static bool is_in_budget(const struct experimenter *experimenter, int64_t now) {
     int64_t budget_pct = experimenter->options->max_slowdown_pct;
     if (!budget_pct)
         return !experimenter->options->is_free_to_plan ||
-               100 * experimenter->lost <= USUAL_SLOWDOWN_PCT * (experimenter->elapsed - experimenter->lost);
+               allowance_covers(&experimenter->allowance, experimenter->lost, experimenter->elapsed);
     struct slice_lengths next =
         pace_slice_lengths(&experimenter->pace, pace_lead(&experimenter->pace, now), now);
     int64_t delayed = experimenter->delayed + 2 * (next.settle + next.measure);

@@ -2,6 +2,7 @@
 #ifndef RECORD_EXPERIMENTER_H
 #define RECORD_EXPERIMENTER_H
 
+#include "record/allowance.h"
 #include "record/balance.h"
 #include "record/journal.h"
 #include "record/pace.h"
@@ -10,7 +11,7 @@
 
 struct running_slice {
     bool sped_up;
-    int64_t start;
+    int64_t start, credit;
     struct window window;
     double in_flight;
     struct throughput_meter throughput, coupled_work;
@@ -36,6 +37,7 @@ struct experimenter {
     struct planner planner;
     struct scout scout;
     struct pace pace;
+    struct allowance allowance;
     VEC(struct balance) balances; /* by target */
     struct running_experiment running;
 

@@ -1,4 +1,5 @@
 /* What the recorder chooses to try, and for how long. */
+#include "record/allowance.h"
 #include "record/balance.h"
 #include "record/code/code_scope.h"
 #include "record/pace.h"
@@ -80,4 +81,13 @@ TEST(an_experiment_is_made_to_fit_a_short_run) {
     ck_assert_int_eq(slice_lengths_fit(&lengths, SECOND), 4);
     ck_assert_int_eq(slice_lengths_fit(&lengths, 60 * MILLISECOND), 2);
     assert_between(2 * (lengths.settle + lengths.measure), 45 * MILLISECOND, 59 * MILLISECOND);
+}
+
+TEST(experiments_may_cost_less_where_the_agent_costs_more_but_never_stop) {
+    struct allowance allowance = {0};
+    ck_assert(allowance_covers(&allowance, 21, 121) && !allowance_covers(&allowance, 23, 123));
+    allowance_see_baseline(&allowance, 100, 5);
+    ck_assert(allowance_covers(&allowance, 11, 111) && !allowance_covers(&allowance, 13, 113));
+    allowance_see_baseline(&allowance, 100, 95);
+    ck_assert(allowance_covers(&allowance, 3, 103) && !allowance_covers(&allowance, 5, 105));
 }

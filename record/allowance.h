@@ -1,0 +1,19 @@
+/* How much experiments may slow a run with no options, so that it takes 1.3 times as long at most. Pure. */
+#ifndef RECORD_ALLOWANCE_H
+#define RECORD_ALLOWANCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts zeroed. */
+struct allowance {
+    double baseline_time, overhead;
+};
+
+/* Takes a baseline slice, and the time that the agent counted as its own in it. */
+void allowance_see_baseline(struct allowance *allowance, int64_t length, int64_t overhead);
+
+/* Whether another experiment may begin, when they have cost `lost` of `elapsed` so far. */
+bool allowance_covers(const struct allowance *allowance, int64_t lost, int64_t elapsed);
+
+#endif
