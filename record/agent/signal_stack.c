@@ -12,15 +12,24 @@ static stack_t current(void) {
     return stack;
 }
 
+/* Few programs have a stack of their own, so putting one back costs less than asking first. */
+static stack_t swap(stack_t stack) {
+    stack_t was = {.ss_flags = SS_DISABLE};
+    raw_syscall(SYS_sigaltstack, &stack, &was);
+    return was;
+}
+
 void signal_stack_offer(stack_t stack) {
     signal_stack_remove(); /* a forked child still has its parent's */
     offered = stack;
-    signal_stack_refill();
+    stack_t own = swap(stack);
+    if (!insists && !(own.ss_flags & SS_DISABLE)) swap(own);
 }
 
 void signal_stack_remove(void) {
-    if (offered.ss_sp && current().ss_sp == offered.ss_sp)
-        raw_syscall(SYS_sigaltstack, &((stack_t){.ss_flags = SS_DISABLE}), 0);
+    if (!offered.ss_sp) return;
+    stack_t was = swap((stack_t){.ss_flags = SS_DISABLE});
+    if (was.ss_sp != offered.ss_sp && !(was.ss_flags & SS_DISABLE)) swap(was);
     offered.ss_sp = 0;
 }
 

@@ -152,10 +152,14 @@ bool signals_seem_blocked(void) {
 }
 
 void signals_begin_thread(bool seemed_blocked) {
-    seems_blocked = mask_sample_signal(SIG_BLOCK) || seemed_blocked;
-    bool stays_blocked = seems_blocked && (has_handler() || left_to_program);
-    seems_blocked &= !stays_blocked;
-    if (!stays_blocked) {
+    if (!has_handler() && !left_to_program) {
+        seems_blocked = true; /* in case the program's own signal is pending */
+        bool was_blocked = mask_sample_signal(SIG_UNBLOCK);
+        seems_blocked &= was_blocked || seemed_blocked;
+        return;
+    }
+    seems_blocked = false;
+    if (!mask_sample_signal(SIG_BLOCK) && !seemed_blocked) {
         mask_sample_signal(SIG_UNBLOCK);
         return;
     }

@@ -69,9 +69,7 @@ void sync_exit(uintptr_t site, struct shm_stamp *const *stamps) {
     struct thread *thread = thread_enter();
     if (thread) {
         arrive(thread, site, true, CAUSE_WAKE);
-        int64_t cpu_time = host_cpu_time();
-        timers_stop(&thread->timers);
-        int64_t cost = host_cpu_time() - cpu_time, now = host_now();
+        int64_t cost = timers_stop_timed(&thread->timers), now = host_now();
         work_paused(&thread->account.clock, cost);
         credit_earn_overhead(&thread->account, cost, now);
         for (; *stamps; stamps++) stamp_leave(&thread->account, *stamps, now);

@@ -33,7 +33,8 @@ static stack_t signal_stack_of(const struct thread *thread) {
 }
 
 struct thread *thread_reserve(int64_t credit) {
-    int32_t pid = (int32_t)raw_syscall(SYS_getpid);
+    const struct thread *parent = this_thread && !this_thread->lent ? this_thread : NULL;
+    int32_t pid = parent ? parent->pid : (int32_t)raw_syscall(SYS_getpid);
     int ring = ring_claim(pid);
     if (ring < 0) return NULL;
     struct thread *thread = LOAD(threads[ring]) ?: map_thread();
@@ -44,6 +45,7 @@ struct thread *thread_reserve(int64_t credit) {
     }
     memset(thread, 0, offsetof(struct thread, segments));
     thread->pid = pid;
+    if (parent) memcpy(thread->name, parent->name, sizeof thread->name);
     thread->account = (struct account){.credit = credit, .ring = ring};
     thread->scopes = (struct scope_stack){
         .account = &thread->account, .segments = &thread->segments, .tables = &thread->scope_tables};
@@ -75,7 +77,11 @@ static void report(struct thread *thread, enum shm_event_type type, enum shm_sam
                                                .credit = thread->account.credit},
                                      .pid = thread->pid,
                                      .tid = thread->account.tid};
-    raw_syscall(SYS_prctl, PR_GET_NAME, event.name);
+    /* A thread starts with its parent's name, and a later look finds any other. */
+    if (type == SHM_THREAD_START && *thread->name && !settings.chooses_threads)
+        memcpy(event.name, thread->name, sizeof event.name);
+    else
+        raw_syscall(SYS_prctl, PR_GET_NAME, event.name);
     if (type == SHM_THREAD_NAME && !strcmp(event.name, thread->name)) return;
     memcpy(thread->name, event.name, sizeof event.name);
     memcpy(event.program, program_invocation_short_name,
@@ -106,7 +112,7 @@ void thread_begin(struct thread *thread, struct stack_range stack, uintptr_t sit
     thread->account.tid = (int32_t)raw_syscall(SYS_gettid);
     thread->stack = stack;
     signal_stack_offer(signal_stack_of(thread));
-    enum shm_sampler sampler = timers_open(&thread->timers, thread->account.tid);
+    enum shm_sampler sampler = timers_open(&thread->timers, thread->account.tid, cpu_time);
     if (sampler == SHM_SAMPLER_NONE) shm_obstruct(shm, OBSTACLE_NO_TIMER, program_invocation_short_name);
     report(thread, SHM_THREAD_START, sampler);
     thread_set_breakpoints(thread);

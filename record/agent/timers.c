@@ -7,6 +7,8 @@
 #define MOST_SAMPLE_COST (100 * MICROSECOND) /* a later one was held up by something else */
 #define PROBE_PERIOD (80 * MICROSECOND)
 #define BRIEF_LIFE (500 * MICROSECOND)
+#define NEWBORN (100 * MICROSECOND) /* few threads have met a tick by this age */
+#define MOST_DELETE_COST (20 * MICROSECOND)
 enum { TIMER_TAG = 0x636f726b, COASTING_SAMPLES = 32, MANY_BRIEF_LIVES = 16 };
 
 /* The calling thread's clocks of sampled time, in the kernel's encoding: with and without time in the kernel.
@@ -33,9 +35,9 @@ static int64_t kernel_time(void) {
 }
 
 /* Beside perf it must see every tick, to know which ones were in the kernel. */
-static void set_timer(struct timers *timers) {
-    timers->tick_cpu_time = host_cpu_time();
-    timers->tick_kernel_time = kernel_time();
+static void set_timer(struct timers *timers, bool is_newborn) {
+    timers->tick_cpu_time = is_newborn ? timers->tick_cpu_time : host_cpu_time();
+    timers->tick_kernel_time = is_newborn ? 0 : kernel_time();
     int64_t period = !has_perf(timers) ? settings.sample_period : 100 * MICROSECOND;
     struct timespec every = {period / SECOND, period % SECOND};
     raw_syscall(SYS_timer_settime, timers->timer, 0, &((struct itimerspec){every, {0, 1}}), 0);
@@ -49,7 +51,7 @@ static void start_timer(struct timers *timers, int32_t tid) {
     int timer = -1;
     if (raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer)) return;
     timers->timer = timer;
-    set_timer(timers);
+    set_timer(timers, timers->tick_cpu_time < NEWBORN);
 }
 
 static void arm(struct timers *timers, int64_t period, int64_t now) {
@@ -60,8 +62,9 @@ static void arm(struct timers *timers, int64_t period, int64_t now) {
     toll_learn(&timers->toll, host_now() - before);
 }
 
-enum shm_sampler timers_open(struct timers *timers, int32_t tid) {
-    *timers = (struct timers){.perf.number = -1, .timer = -1, .random = (uint64_t)(host_now() + tid)};
+enum shm_sampler timers_open(struct timers *timers, int32_t tid, int64_t cpu_time) {
+    *timers = (struct timers){
+        .perf.number = -1, .timer = -1, .tick_cpu_time = cpu_time, .random = (uint64_t)(host_now() + tid)};
     bool wants_perf = settings.sampler == SHM_SAMPLER_PERF;
     if (wants_perf && LOAD(shm->brief_lives) >= MANY_BRIEF_LIVES) start_timer(timers, tid);
     timers->awaits_tick = timers->timer >= 0;
@@ -87,6 +90,14 @@ void timers_stop(struct timers *timers) {
     if (timer >= 0) raw_syscall(SYS_timer_delete, timer);
 }
 
+int64_t timers_stop_timed(struct timers *timers) {
+    /* Closing an event may sleep. Without one, the cheaper clock will do. */
+    bool may_sleep = has_perf(timers);
+    int64_t before = may_sleep ? host_cpu_time() : host_now();
+    timers_stop(timers);
+    return may_sleep ? host_cpu_time() - before : least(host_now() - before, MOST_DELETE_COST);
+}
+
 void timers_learn_lifetime(int64_t work) {
     STORE(shm->brief_lives,
           work < BRIEF_LIFE ? (uint32_t)least(LOAD(shm->brief_lives) + 1, MANY_BRIEF_LIVES) : 0);
@@ -104,7 +115,7 @@ void timers_suspend(struct timers *timers, bool suspended) {
                     suspended ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE, 0);
     if (timers->timer >= 0 && suspended)
         raw_syscall(SYS_timer_settime, timers->timer, 0, &(struct itimerspec){0}, 0);
-    if (timers->timer >= 0 && !suspended) set_timer(timers);
+    if (timers->timer >= 0 && !suspended) set_timer(timers, false);
 }
 
 static int64_t advance(int64_t *last, int64_t latest) {
@@ -115,7 +126,7 @@ static int64_t advance(int64_t *last, int64_t latest) {
 
 static void take_up_perf(struct timers *timers) {
     if (timers->timer >= 0) start_perf(timers, (int32_t)raw_syscall(SYS_gettid));
-    set_timer(timers);
+    set_timer(timers, false);
     timers_start(timers);
 }
 
@@ -124,7 +135,7 @@ void timers_follow_toll(struct timers *timers, int64_t work) {
     timers->sample_cost = timers->after_probe = 0;
     if (timers->toll.is_too_high) {
         perf_fd_close(&timers->perf);
-        set_timer(timers);
+        set_timer(timers, false);
     } else {
         take_up_perf(timers);
     }

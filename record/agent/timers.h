@@ -26,11 +26,15 @@ struct timers {
     int64_t tick_cpu_time, tick_kernel_time; /* at the last tick */
 };
 
-enum shm_sampler timers_open(struct timers *timers, int32_t tid);
+/* `cpu_time` is a recent reading of the thread's. */
+enum shm_sampler timers_open(struct timers *timers, int32_t tid, int64_t cpu_time);
 
 /* Call as late as possible before the program's own code runs. */
 void timers_start(struct timers *timers);
 void timers_stop(struct timers *timers);
+
+/* Stops the calling thread's own, and returns the work that this took. */
+int64_t timers_stop_timed(struct timers *timers);
 
 /* Takes the work that a thread did in all its life. */
 void timers_learn_lifetime(int64_t work);
