@@ -178,18 +178,29 @@ uint32_t module_location_at(struct module *module, uint64_t offset, uint64_t *un
     return location;
 }
 
+/* Returns for how many bytes the rule holds, or 0 if there is none. */
+static uint64_t find_rule(struct module *module, uint64_t address, struct shm_unwind_row *row) {
+    Dwarf_Addr bias = 0;
+    uint64_t end;
+    Dwarf_CFI *cfi = dwfl_module_eh_cfi(module->handle, &bias);
+    if (cfi_rule_at(cfi, address - bias, row, &end)) return end + bias - address;
+    cfi = module->dwarf ? dwfl_module_dwarf_cfi(module->handle, &bias) : NULL;
+    return cfi_rule_at(cfi, address - bias, row, &end) ? end + bias - address : 0;
+}
+
+/* libdw does not say where the next rule starts, and asking at each byte of padding would double the work. */
+static uint64_t gap_at(struct module *module, uint64_t address) {
+    enum { FUNCTION_ALIGNMENT = 16 };
+    uint64_t last = address | (FUNCTION_ALIGNMENT - 1);
+    return last > address && !find_rule(module, last, &(struct shm_unwind_row){0}) ? last + 1 - address : 1;
+}
+
 struct shm_unwind_row module_rule_at(struct module *module, uint64_t offset, uint64_t *until) {
     struct shm_unwind_row row = {.rule = SHM_FRAME_UNKNOWN};
-    uint64_t address, run, end;
+    uint64_t address, run;
     if (address_at(module, offset, &address, &run)) {
-        Dwarf_Addr bias = 0;
-        Dwarf_CFI *cfi = dwfl_module_eh_cfi(module->handle, &bias);
-        bool found = cfi_rule_at(cfi, address - bias, &row, &end);
-        if (!found && module->dwarf) {
-            cfi = dwfl_module_dwarf_cfi(module->handle, &bias);
-            found = cfi_rule_at(cfi, address - bias, &row, &end);
-        }
-        run = found ? MIN(run, end + bias - address) : 1;
+        uint64_t length = find_rule(module, address, &row) ?: gap_at(module, address);
+        run = MIN(run, length);
     }
     *until = offset + run;
     return row;
