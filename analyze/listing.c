@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#define NOTABLE_PCT 0.05
 enum { TAB_WIDTH = 4 };
 
 static bool is_notable(const struct listing_row *row) {

@@ -4,6 +4,8 @@
 
 #include "analyze/report.h"
 
+#define NOTABLE_PCT 0.05 /* less would be shown as 0.0% */
+
 struct listing_row {
     uint32_t path, line;
     const char *text;              /* "" if the trace does not hold it */

@@ -1,5 +1,6 @@
 #include "analyze/render/wording.h"
 
+#include "analyze/listing.h"
 #include "formats/base/text.h"
 
 #include <inttypes.h>
@@ -228,7 +229,7 @@ char *wording_thread(const struct profile *profile, struct scope_thread thread) 
 }
 
 char *wording_line_share(double pct) {
-    return pct >= 0.05 ? must_format("%.1f%%", pct) : must_copy("");
+    return pct >= NOTABLE_PCT ? must_format("%.1f%%", pct) : must_copy("");
 }
 
 char *wording_line_gain(const struct finding *finding) {
