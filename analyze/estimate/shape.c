@@ -6,6 +6,8 @@
 
 /* How many times the noise one more parameter must explain. Chance does so in about one fit in fifty. */
 #define EVIDENCE 6.0
+/* The longest path decides a run's time, so a gain often levels off, but seldom takes off. */
+#define EVIDENCE_TO_TAKE_OFF 30.0
 
 double shape_gain_pct(struct shape shape, double speedup_pct) {
     return shape.slope * MIN(speedup_pct, shape.knee_pct) +
@@ -45,7 +47,8 @@ struct shape shape_fit(const struct effect *levels, size_t count, double noise) 
         /* A knee needs a speedup at or before it, and one past it for each slope that it frees. */
         for (int knee = levels[0].speedup_pct; knee < levels[count - extra].speedup_pct; knee++) {
             struct shape bent = fit_with_knee(levels, count, knee, extra == 1);
-            double cost = misfit(bent, levels, count) + (double)extra * EVIDENCE * noise;
+            double evidence = bent.slope_after > MAX(bent.slope, 0) ? EVIDENCE_TO_TAKE_OFF : EVIDENCE;
+            double cost = misfit(bent, levels, count) + (double)extra * evidence * noise;
             if (!(cost < best_cost)) continue;
             best = bent;
             best_cost = cost;

@@ -109,6 +109,12 @@ TEST(noise_seldom_makes_a_knee) {
     ck_assert_int_le(bent, 12);
 }
 
+TEST(a_curve_takes_off_only_on_strong_evidence) {
+    struct effect levels[] = {{10, 100, 105}, {25, 100, 100}, {50, 100, 92}, {75, 100, 85}, {90, 100, 80}};
+    ck_assert(shape_fit(levels, COUNT_OF(levels), 200).slope > 0);
+    ck_assert(shape_fit(levels, COUNT_OF(levels), 10).slope < 0);
+}
+
 TEST(verdicts_follow_the_interval) {
     struct curve helps = curve_of((struct shape){0.3, 100, 0}, 12, 2),
                  nothing = curve_of((struct shape){0, 100, 0}, 24, 2);
