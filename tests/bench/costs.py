@@ -16,6 +16,13 @@ PYTHON_LOAD = "for _ in range(250): {str(n): [n, n / 2] for n in range(20000)}"
 TRUE_1000 = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
 
 
+def build_load(bench: Bench, name: str = "load", *objects: Path) -> Path:
+    """Paced for this machine, so that a microsecond of its work takes one."""
+    guess = bench.compile("guess", HERE / "load.c")
+    pace = statistics.median_low(int(bench.run(guess, "pace", 200_000)) for _ in range(5))
+    return bench.compile(name, f"-DSTEPS_PER_US={pace}L", HERE / "load.c", *objects)
+
+
 def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
     floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
     pinned = [*ON_ONE_CORE, *command]
@@ -30,7 +37,7 @@ def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz
 
 
 def overhead(bench: Bench) -> None:
-    load = bench.compile("load", HERE / "load.c")
+    load = build_load(bench)
     overhead_row(bench, "2 s of pure CPU work", [load, "cpu", 2_000_000], 1.025)
     overhead_row(bench, "an uncontended lock every 200 ns", [load, "locks", 10_000_000], 1.05)
     overhead_row(bench, "a visit every µs", [load, "visits", 2_000_000], 1.05, with_coz=False)
@@ -65,7 +72,7 @@ def heap_row(bench: Bench, what: str, command: Command, with_heaptrack: bool = T
 
 
 def scopes_and_heap(bench: Bench) -> None:
-    load = bench.compile("load", HERE / "load.c")
+    load = build_load(bench)
     recorded = [bench.record, "-q", "--no-experiments"]
     for what, command, aim in (("a scope's enter and leave", [*recorded, load, "scopes", 10**7], 40),
                                ("  with no recorder", [load, "scopes", 10**9], 1)):
@@ -91,12 +98,12 @@ def build_giant(bench: Bench) -> Path:
     debug_bytes = sum(
         int(row.split()[1]) for row in bench.run("size", "-A", filler).splitlines()
         if row.startswith((".debug_info", ".debug_line")))
-    return bench.compile("giant", HERE / "load.c", *[filler] * (200_000_000 // debug_bytes + 1))
+    return build_load(bench, "giant", *[filler] * (200_000_000 // debug_bytes + 1))
 
 
 def start(bench: Bench) -> None:
     small, giant = ([bench.record, "-q", program, "cpu", 2_000_000]
-                    for program in (bench.compile("load", HERE / "load.c"), build_giant(bench)))
+                    for program in (build_load(bench), build_giant(bench)))
     bench.row("200 MB of DWARF: the run, against one without it", bench.ratio(giant, small), "×", 1.05)
     bench.run(*giant)
     first = min(record["time"] for record in bench.records("trace.zst") if record["type"] == "experiment")
@@ -110,7 +117,7 @@ def resident_megabytes(pid: int) -> float:
 
 
 def memory(bench: Bench) -> None:
-    load = bench.compile("load", HERE / "load.c")
+    load = build_load(bench)
     added = [
         int(bench.run(bench.record, "-q", load, "threads", count)) - int(bench.run(load, "threads", count))
         for count in (20, 120)

@@ -5,9 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* About `steps` times 1.4 ns. The state runs through every round, so that rounds cannot overlap. */
+/* The benchmark times a build with this guess, and builds again with the machine's own figure. */
+#ifndef STEPS_PER_US
+#define STEPS_PER_US 700L
+#endif
+
+/* The state runs through every round, so that rounds cannot overlap. */
 #define STEPS(steps)                                                                                         \
-    for (int left_ = (steps); left_; left_--) {                                                              \
+    for (long left_ = (steps); left_; left_--) {                                                             \
         state = state * UINT64_C(6364136223846793005) + 1;                                                   \
         __asm__ volatile("" : "+r"(state));                                                                  \
     }
@@ -19,14 +24,18 @@ static void *idle(void *unused) {
     return unused;
 }
 
+static void run_cpu(long microseconds, uint64_t state) {
+    STEPS(microseconds * STEPS_PER_US);
+}
+
 static void *brief(void *unused) {
-    SPIN(100);
+    run_cpu(100, 1);
     return unused;
 }
 
 static void *busy(void *unused) {
     for (int i = 0; i < 20000; i++) CORK_PROGRESS("visit");
-    SPIN(3000);
+    run_cpu(3000, 1);
     return idle(unused);
 }
 
@@ -40,14 +49,14 @@ static void run_locks(long rounds, uint64_t state) {
     start(idle); /* with one thread, the C library's locks are not atomic */
     for (; rounds; rounds--) {
         pthread_mutex_lock(&lock);
-        STEPS(140);
+        STEPS(STEPS_PER_US / 5);
         pthread_mutex_unlock(&lock);
     }
 }
 
 static void run_visits(long rounds, uint64_t state) {
     for (; rounds; rounds--) {
-        STEPS(700);
+        STEPS(STEPS_PER_US);
         CORK_PROGRESS("visit");
     }
 }
@@ -62,6 +71,13 @@ static void run_allocations(long rounds, uint64_t state) {
         free(*slot);
         memset(*slot = malloc(size), (int)rounds, size);
     }
+}
+
+/* Prints the steps that fit in a microsecond. */
+static void time_steps(long microseconds) {
+    double start = seconds_now();
+    run_cpu(microseconds, 1);
+    printf("%.0f\n", (double)(microseconds * STEPS_PER_US) / (seconds_now() - start) / 1e6);
 }
 
 /* Prints the nanoseconds that each scope adds to an empty loop. */
@@ -104,7 +120,8 @@ static void hold_threads(long threads) {
 int main(int argc, char **argv) {
     if (argc != 3) return 2;
     long rounds = strtol(argv[2], NULL, 10);
-    if (!strcmp(argv[1], "cpu")) SPIN((uint64_t)rounds);
+    if (!strcmp(argv[1], "cpu")) run_cpu(rounds, 1);
+    if (!strcmp(argv[1], "pace")) time_steps(rounds);
     if (!strcmp(argv[1], "locks")) run_locks(rounds, 1);
     if (!strcmp(argv[1], "visits")) run_visits(rounds, 1);
     if (!strcmp(argv[1], "allocations")) run_allocations(rounds, 1);
