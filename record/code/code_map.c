@@ -9,8 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Enough for the C library and most programs, whose first samples then have whole stacks. */
-enum { AHEAD_CHUNKS = 256, INTERPRETER_AHEAD_CHUNKS = 768, AT_ONCE_CHUNKS = 64 };
+/* Enough for the C library and most programs, whose first samples then have whole stacks. There are more for
+ * an interpreter, and for a program that waits for them. */
+enum { AHEAD_CHUNKS = 256, URGENT_AHEAD_CHUNKS = 768, AT_ONCE_CHUNKS = 64 };
 
 /* What is known here is never read back from shared memory, where the program could have overwritten it. */
 struct mapped_module {
@@ -174,8 +175,8 @@ void code_map_open_listed(struct code_map *map) {
     }
 }
 
-bool code_map_work_ahead(struct code_map *map) {
-    if (map->ahead_chunks >= (map->shm->symbols_used ? INTERPRETER_AHEAD_CHUNKS : AHEAD_CHUNKS)) return false;
+static bool work_ahead(struct code_map *map, uint32_t most_chunks) {
+    if (map->ahead_chunks >= most_chunks) return false;
     struct mapped_module *smallest = NULL;
     vec_each (mapped, &map->modules)
         if (mapped->next_ahead < mapped->chunk_count &&
@@ -185,6 +186,20 @@ bool code_map_work_ahead(struct code_map *map) {
     map->ahead_chunks++;
     compile_unwind(map, smallest, smallest->next_ahead++);
     return true;
+}
+
+bool code_map_work_ahead(struct code_map *map) {
+    return work_ahead(map, map->shm->symbols_used ? URGENT_AHEAD_CHUNKS : AHEAD_CHUNKS);
+}
+
+void code_map_extend_stack(struct code_map *map, const struct shm_stack_event *event) {
+    size_t depth = shm_stack_depth(event);
+    if (!depth || shm_address_symbol(event->stack[depth - 1])) return;
+    struct mapped_module *mapped = module_numbered(map, shm_address_module(event->stack[depth - 1]));
+    uint64_t chunk = shm_address_offset(event->stack[depth - 1]) >> SHM_CHUNK_BITS;
+    if (chunk < mapped->chunk_count) compile_unwind(map, mapped, chunk);
+    /* Its next requests would wait while this module's samples are named, which takes far longer. */
+    while (module_dwarf(mapped->module) && work_ahead(map, URGENT_AHEAD_CHUNKS)) continue;
 }
 
 static uint32_t location_at(struct code_map *map, shm_address address) {

@@ -17,6 +17,9 @@ void code_map_open_listed(struct code_map *map);
 /* Compiles one unwind table that nobody has asked for yet. Returns false if none is worth it. */
 bool code_map_work_ahead(struct code_map *map);
 
+/* Compiles only the table that an event's stack was cut short for, since its sender is waiting. */
+void code_map_extend_stack(struct code_map *map, const struct shm_stack_event *event);
+
 /* The catalog's stack for an event's addresses. */
 uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *event);
 
