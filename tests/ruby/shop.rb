@@ -22,6 +22,12 @@ class Shop
     @done << hold while @orders.pop
   end
 
+  # For longer than a few turns at the GVL, so that each thread must wait for it.
+  def compete
+    deadline = Time.now + 0.4
+    Array.new(2) { Thread.new { price while Time.now < deadline } }.each(&:join)
+  end
+
   def take_order
     @orders << true
     Cork.scope("work") { [price, sign, litter] }
@@ -33,7 +39,7 @@ end
 
 shop = Shop.new
 Thread.new { shop.serve }
-worker = fork { 200.times { shop.price } }
+worker = fork { shop.compete }
 ObjectSpace.define_finalizer(Object.new, proc { 3_000_000.times { |step| step * step } })
 Cork.event("open")
 steps = Enumerator.new { |out| loop { out << 1 } }
