@@ -35,8 +35,9 @@ LINUX_FLAGS := -D_GNU_SOURCE
 AGENT_FLAGS := $(LINUX_FLAGS) -DCORK_DISABLE -fPIC -fvisibility=hidden -ftls-model=initial-exec \
 	-fdata-sections -fno-optimize-sibling-calls -fasynchronous-unwind-tables -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS \
 	-fno-sanitize=all -fno-lto
-# The busiest wrappers have no frames, and count on ending in a jump.
-JUMPING_FLAGS := -O2 -foptimize-sibling-calls
+# The busiest wrappers have no frames, and count on ending in a jump. Where one starts in a cache line can
+# change the cost of --heap by half.
+JUMPING_FLAGS := -O2 -foptimize-sibling-calls -falign-functions=64
 
 # Asked for only when a recipe runs, so that `make deps demo` works on a machine that has none of them yet.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
@@ -74,7 +75,7 @@ PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS)
 $(BUILD)/obj/record/%.o: PART_FLAGS = $(LINUX_FLAGS)
 $(BUILD)/obj/record/agent/%.o: PART_FLAGS = $(AGENT_FLAGS)
 $(BUILD)/obj/record/agent/heap/wrap_%.o: PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS) -fno-builtin
-$(BUILD)/obj/record/agent/wrap_lock.o: PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS)
+$(BUILD)/obj/record/agent/wrap_lock.o $(BUILD)/obj/record/agent/marks.o: PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS)
 $(BUILD)/obj/pic/%.o: PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS) -fPIC -fvisibility=hidden
 
 define compile

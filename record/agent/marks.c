@@ -77,24 +77,36 @@ static void take_plain_mark(const struct wrapper_frame *caller, int kind, void *
     }
 }
 
-__attribute__((noinline)) static uint64_t take_mark(int kind, void *subject, uint64_t value,
-                                                    const struct wrapper_frame *caller) {
+/* Only jumps lead here, so its caller is the program. */
+__attribute__((noinline)) static uint64_t take_mark(int kind, void *subject, uint64_t value) {
     if (!this_thread && !attach()) return 0;
     if (!this_thread) attach_stranger();
     if (kind == CORK_SCOPE_ENTER_) return scopes_enter(subject ? subject : "", value);
     if (kind == CORK_SCOPE_CLOSE_)
         scopes_close(value);
     else if (!host_is_closed())
-        take_plain_mark(caller, kind, subject, (int64_t)value);
+        take_plain_mark(CALLER, kind, subject, (int64_t)value);
     return 0;
+}
+
+/* Each shortcut is a function, so that it saves no more registers than its own. */
+__attribute__((noinline)) static uint64_t enter_literal(void *name) {
+    return scopes_try_enter(name) ?: take_mark(CORK_SCOPE_ENTER_, name, true);
+}
+
+__attribute__((noinline)) static uint64_t close_scope(uint64_t token) {
+    return scopes_try_close(token) ? 0 : take_mark(CORK_SCOPE_CLOSE_, NULL, token);
+}
+
+__attribute__((noinline)) static uint64_t count_progress(void *name, uint64_t count) {
+    return visit_try_repeat(name, (int64_t)count) ? 0 : take_mark(CORK_PROGRESS_, name, count);
 }
 
 EXPORT uint64_t cork_mark_v1(int kind, void *subject, uint64_t value);
 
 uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
-    if (kind == CORK_SCOPE_ENTER_ && value && subject)
-        return scopes_try_enter(subject) ?: take_mark(kind, subject, value, CALLER);
-    if (kind == CORK_SCOPE_CLOSE_ && scopes_try_close(value)) return 0;
-    if (kind == CORK_PROGRESS_ && subject && visit_try_repeat(subject, (int64_t)value)) return 0;
-    return take_mark(kind, subject, value, CALLER);
+    if (kind == CORK_SCOPE_CLOSE_) return close_scope(value);
+    if (kind == CORK_SCOPE_ENTER_ && value && subject) return enter_literal(subject);
+    if (kind == CORK_PROGRESS_ && subject) return count_progress(subject, value);
+    return take_mark(kind, subject, value);
 }
