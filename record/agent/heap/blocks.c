@@ -64,7 +64,7 @@ static void send_sample(struct thread *thread, const struct wrapper_frame *calle
     event->heap.address = (int64_t)(uintptr_t)block;
     event->heap.size = (int64_t)size;
     event->heap.bytes = bytes;
-    exchange(block, block, 0); /* in case it was freed by a call that no wrapper sees */
+    if (heap_may_be_sampled(block)) exchange(block, block, 0); /* freed by a call that no wrapper sees */
     uint64_t blocks = (uint64_t)least(bytes / (int64_t)size, UINT16_MAX);
     if (exchange(block, NULL, blocks << BLOCKS_SHIFT | (uintptr_t)block) &&
         heap_log_send(&event->event, &event->heap))
@@ -86,7 +86,7 @@ void heap_sample(const struct wrapper_frame *caller, struct heap_stream *stream,
             bytes = heap_streams_weigh(&thread->heap, stream, size, LOAD(live_samples), now);
     if (block && bytes && !process_ignored && !LOAD(shm->paused)) {
         send_sample(thread, caller, block, size, bytes);
-        heap_measure_if_due(thread, LOAD(most_blocks));
+        heap_measure_if_due(thread, LOAD(most_blocks), now);
     }
     errno = saved;
     thread_leave(thread);

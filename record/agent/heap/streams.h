@@ -11,11 +11,15 @@
 
 enum { HEAP_STREAM_BITS = 9 };
 
+struct recent_bytes {
+    int64_t bytes, halved_at;
+};
+
 struct heap_stream {
     int64_t countdown; /* bytes before the next chosen one */
     uint64_t stride;   /* that it is in */
     int64_t rest;      /* of that, after it */
-    int64_t recent_bytes, halved_at;
+    struct recent_bytes recent;
 };
 
 /* Starts zeroed, and may pass from one thread to the next. */
@@ -23,6 +27,8 @@ struct heap_streams {
     bool is_counted; /* the next call is from inside `new`, which has counted its block */
     uint64_t random;
     int64_t spent_until; /* each sample spends some time from an allowance, which grows back */
+    int64_t most_live;   /* samples, in the process */
+    struct recent_bytes recent;
     struct heap_stream all[1 << HEAP_STREAM_BITS];
 };
 
@@ -32,7 +38,8 @@ static inline struct heap_stream *heap_streams_pass(struct heap_streams *streams
     enum { LARGE = 512, SIZE_STEP = 32 };
     uint32_t key = (uint32_t)(site + (size < LARGE ? size : LARGE) / SIZE_STEP);
     struct heap_stream *stream = &streams->all[key * UINT32_C(0x9e3779b9) >> (32 - HEAP_STREAM_BITS)];
-    return size >= stream->stride || (stream->countdown -= (int64_t)size) < 0 ? stream : NULL;
+    if (__builtin_expect(size >= stream->stride, false)) return stream;
+    return __builtin_expect((stream->countdown -= (int64_t)size) < 0, false) ? stream : NULL;
 }
 
 /* Call for each block that the other returned a stream for. Returns the bytes that it stands for, perhaps 0.

@@ -48,13 +48,13 @@ static void send_totals(struct thread *thread, enum shm_event_type type, const c
 }
 
 /* glibc walks all its free blocks to answer, under a lock, and may have as many as it has ever held. */
-void heap_measure_if_due(struct thread *thread, int64_t most_blocks) {
+void heap_measure_if_due(struct thread *thread, int64_t most_blocks, int64_t now) {
     enum { QUICK_BLOCKS = 20000, TIME_PER_COST = 200 };
-    int64_t now = host_now();
     if (now < LOAD(due_at) || (!ask_jemalloc && !ask_tcmalloc && most_blocks > QUICK_BLOCKS)) return;
-    STORE(due_at, now + settings.heap_interval);
+    int64_t start = host_now();
+    STORE(due_at, start + settings.heap_interval);
     send_totals(thread, SHM_HEAP_MEASURED, "", true);
-    STORE(due_at, now + most(settings.heap_interval / 4, TIME_PER_COST * (host_now() - now)));
+    STORE(due_at, start + most(settings.heap_interval / 4, TIME_PER_COST * (host_now() - start)));
 }
 
 /* A process may end in a signal handler that has interrupted its allocator, and cannot ask it then. */
