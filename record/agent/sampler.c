@@ -101,10 +101,10 @@ void sampler_handle(const siginfo_t *signal, const ucontext_t *context) {
             forgive_spin(thread, context, now);
         else
             now = take_sample(thread, context, weight, in_kernel, now);
-        /* Now and then any thread gets one, since it takes two close looks to learn that a loop is a spin. */
+        /* Now and then any thread gets one, since it takes close looks to learn that a loop is a spin. */
         bool is_due = !is_probe && thread->samples % PROBE_EVERY == 0;
-        wants_probe =
-            LOAD(shm->plan.experiment) && !thread->account.clock.waiting && (thread->spin.streak || is_due);
+        wants_probe = LOAD(shm->plan.experiment) && !thread->account.clock.waiting &&
+                      (thread->spin.wants_look || is_due);
         thread_leave(thread);
     }
     thread->lent = lent; /* the vfork may be still to come */

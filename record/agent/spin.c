@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { LOOP_BYTES = 32 };
+enum { LOOP_BYTES = 32, FRAME_BYTES = 128 };
+/* Work that is repeated on the same data comes back to the same registers, so it matches by chance. */
+enum { LIKELY_MATCHES = 3, SURE_MATCHES = 12 };
 
 /* Only pc's own page is known to be there. */
 static bool is_on_page_of(uintptr_t pc, uintptr_t address, size_t size) {
@@ -22,9 +24,9 @@ static struct spin_loop loop_around(uintptr_t hint) {
     for (uintptr_t at = hint + SPIN_HINT_BYTES; at < hint + LOOP_BYTES && is_on_page_of(hint, at, JUMP_BYTES);
          at += INSTRUCTION_ALIGNMENT) {
         uintptr_t start = jump_destination((const unsigned char *)at, at);
-        if (hint - start < LOOP_BYTES) return (struct spin_loop){start, at};
+        if (hint - start < LOOP_BYTES) return (struct spin_loop){start, at, SURE_MATCHES};
     }
-    return (struct spin_loop){hint, hint + SPIN_HINT_BYTES};
+    return (struct spin_loop){hint, hint + SPIN_HINT_BYTES, SURE_MATCHES};
 }
 
 static uint64_t hash_low_words(uint64_t hash, struct saved_registers saved) {
@@ -36,37 +38,77 @@ static uint64_t hash_low_words(uint64_t hash, struct saved_registers saved) {
     return hash;
 }
 
-static void learn_loop(struct spin_watch *watch, uintptr_t first, uintptr_t last) {
-    for (struct spin_loop *loop = watch->loops; loop < watch->loops + SPIN_LOOPS; loop++) {
-        if (last < loop->first || first > loop->last) continue;
-        if (first < loop->first) loop->first = first;
-        if (last > loop->last) loop->last = last;
-        return;
-    }
-    watch->loops[watch->loops_seen++ % SPIN_LOOPS] = (struct spin_loop){first, last};
+static uint64_t hash_locals(uintptr_t sp) {
+    const void *low = (const void *)(sp - RED_ZONE_BYTES);
+    size_t size = RED_ZONE_BYTES + FRAME_BYTES;
+    if (!host_can_read(low, size)) return 0;
+    return hash_low_words(1, (struct saved_registers){low, size / sizeof(uint64_t), sizeof(uint64_t)});
+}
+
+static struct spin_loop *loop_touching(struct spin_watch *watch, uintptr_t first, uintptr_t last) {
+    for (struct spin_loop *loop = watch->loops; loop < watch->loops + SPIN_LOOPS; loop++)
+        if (loop->matches && last >= loop->first && first <= loop->last) return loop;
+    return NULL;
+}
+
+/* Takes the place of the loop with the least evidence. Equals take turns. */
+static struct spin_loop *add_loop(struct spin_watch *watch, uintptr_t first, uintptr_t last) {
+    struct spin_loop *weakest = &watch->loops[watch->loops_seen++ % SPIN_LOOPS];
+    for (struct spin_loop *loop = watch->loops; loop < watch->loops + SPIN_LOOPS; loop++)
+        if (loop->matches < weakest->matches) weakest = loop;
+    *weakest = (struct spin_loop){first, last, 0};
+    return weakest;
+}
+
+static void add_evidence(struct spin_watch *watch, struct spin_loop seen) {
+    struct spin_loop *loop = loop_touching(watch, seen.first, seen.last);
+    if (!loop) loop = add_loop(watch, seen.first, seen.last);
+    if (seen.first < loop->first) loop->first = seen.first;
+    if (seen.last > loop->last) loop->last = seen.last;
+    loop->matches = (int)least(loop->matches + seen.matches, SURE_MATCHES);
+}
+
+static int matches_at(const struct spin_watch *watch, uintptr_t pc) {
+    int64_t matches = 0;
+    for (const struct spin_loop *loop = watch->loops; loop < watch->loops + SPIN_LOOPS; loop++)
+        if (pc >= loop->first && pc <= loop->last) matches = most(matches, loop->matches);
+    return (int)matches;
+}
+
+static struct spin_look take_look(const struct spin_watch *watch, const ucontext_t *context) {
+    struct registers at = registers_of_context(context);
+    /* A loop may keep all its state in floating point. */
+    struct spin_look look = {.pc = at.pc,
+                             .registers = hash_low_words(hash_low_words(0, general_registers(context)),
+                                                         floating_registers(context))};
+    /* Or on the stack, if it was not optimised. That takes a system call, so it waits for a reason. */
+    if (look.registers == watch->last.registers || matches_at(watch, at.pc)) look.locals = hash_locals(at.sp);
+    return look;
+}
+
+static void compare_looks(struct spin_watch *watch, struct spin_look before, struct spin_look after) {
+    uintptr_t first = after.pc < before.pc ? after.pc : before.pc, last = after.pc + before.pc - first;
+    bool same = after.registers == before.registers && (!before.locals || after.locals == before.locals);
+    /* Two different instructions, since the same one twice may be a slow one that periodic work keeps coming
+     * to. */
+    if (same && first < last && last - first < LOOP_BYTES)
+        add_evidence(watch, (struct spin_loop){first, last, 1});
+    /* One instruction, since a spin may reuse a register within each turn. A sure loop stays, as its next
+     * wait may be for another value. */
+    struct spin_loop *loop = !same && first == last ? loop_touching(watch, first, last) : NULL;
+    if (loop && loop->matches < SURE_MATCHES) loop->matches = 0;
 }
 
 bool spin_check(struct spin_watch *watch, const ucontext_t *context) {
-    uintptr_t pc = registers_of_context(context).pc;
-    uintptr_t first = pc < watch->last_pc ? pc : watch->last_pc, last = pc + watch->last_pc - first;
-    /* A loop may keep all its state in floating point. */
-    uint64_t registers =
-        hash_low_words(hash_low_words(0, general_registers(context)), floating_registers(context));
-    /* Two different instructions, since the same one twice may be a slow one that periodic work keeps coming
-     * to. */
-    if (registers == watch->last_registers && first < last && last - first < LOOP_BYTES)
-        learn_loop(watch, first, last);
-    watch->last_pc = pc;
-    watch->last_registers = registers;
+    struct spin_look look = take_look(watch, context);
+    compare_looks(watch, watch->last, look);
+    watch->last = look;
+    uintptr_t hint = hint_near(look.pc);
+    if (hint) add_evidence(watch, loop_around(hint));
 
-    uintptr_t hint = hint_near(pc);
-    if (hint) {
-        struct spin_loop loop = loop_around(hint);
-        learn_loop(watch, loop.first, loop.last);
-    }
-    bool spinning = watch->declared;
-    for (int i = 0; i < SPIN_LOOPS; i++)
-        spinning |= pc >= watch->loops[i].first && pc <= watch->loops[i].last;
+    int matches = matches_at(watch, look.pc);
+    bool spinning = watch->declared || matches >= LIKELY_MATCHES;
+    watch->wants_look = spinning || matches;
     watch->streak = spinning ? watch->streak + 1 : 0;
     return spinning;
 }

@@ -29,6 +29,10 @@ unsigned host_cpu(void) {
     return current->cpu;
 }
 
+bool host_can_read(const void *address, size_t size) {
+    return address && size;
+}
+
 void host_sleep(int64_t duration) {
     simulated_block(duration + simulated_sleep_overshoot);
 }

@@ -79,6 +79,13 @@ TEST(a_spin_wait_is_known_and_is_not_work) {
     ck_assert_str_eq(sh("grep '\"type\":\"sample\",\"thread\":1,.*\"flags\":[4-7]' dump").out, "");
 }
 
+TEST(work_that_repeats_itself_is_not_a_spin_wait) {
+    sh_ok("$COMPILE -O0 $SOURCES/checksum.c -o checksum && cork-record ./checksum 2 && "
+          "cork-analyze --dump trace.zst | grep '\"type\":\"sample\"' > samples");
+    double spinning = sh_number("awk '/\"flags\":[4-7],/ { n++ } END { print n / NR }' samples");
+    assert_between(spinning, 0, 0.1);
+}
+
 TEST(threads_far_shorter_than_the_period_get_their_share_of_the_time) {
     double used_ms = sh_number("cork-record --no-experiments $PROGRAMS/short_threads");
     sh_ok("cork-analyze trace.zst --csv out --json r.json");
