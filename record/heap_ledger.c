@@ -67,10 +67,7 @@ static void forget_free_places(struct heap_ledger *ledger) {
 static void take_block(struct heap_ledger *ledger, const struct shm_stack_event *event) {
     const struct shm_heap_news *news = &event->heap;
     bool is_new = event->event.type == SHM_ALLOCATED;
-    if (is_new && !(bounded(news->bytes) && bounded(news->size))) {
-        code_map_extend_stack(ledger->code, event);
-        return;
-    }
+    if (is_new && !(bounded(news->bytes) && bounded(news->size))) return;
     uint32_t stack = is_new ? code_map_stack(ledger->code, event) : 0;
     if (ledger->blocks.count > 2 * (size_t)ledger->live_blocks + SPARE_PLACES) forget_free_places(ledger);
 

@@ -50,7 +50,7 @@ enum shm_event_type {
 
     /* These go in the heap's log. The last four carry a process's totals. */
     SHM_UNFINISHED,
-    SHM_ALLOCATED, /* with no bytes, it only asks for the tables of its stack */
+    SHM_ALLOCATED,
     SHM_FREED,
     SHM_HEAP_BEGUN,
     SHM_HEAP_MEASURED,

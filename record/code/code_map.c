@@ -165,16 +165,6 @@ static void compile_places(struct code_map *map, struct mapped_module *mapped, u
     vec_deinit(&rows);
 }
 
-/* Naming the first samples can take long, and the samples that come meanwhile need the user's own tables. */
-void code_map_open_listed(struct code_map *map) {
-    while (map->listed_count < SHM_MODULES && map->shm->modules[map->listed_count].listed) {
-        struct mapped_module *mapped = module_numbered(map, ++map->listed_count);
-        if (!module_dwarf(mapped->module) || mapped->chunk_count - mapped->next_ahead > AT_ONCE_CHUNKS)
-            continue;
-        while (mapped->next_ahead < mapped->chunk_count) compile_unwind(map, mapped, mapped->next_ahead++);
-    }
-}
-
 static bool work_ahead(struct code_map *map, uint32_t most_chunks) {
     if (map->ahead_chunks >= most_chunks) return false;
     struct mapped_module *smallest = NULL;
@@ -192,14 +182,31 @@ bool code_map_work_ahead(struct code_map *map) {
     return work_ahead(map, map->shm->symbols_used ? URGENT_AHEAD_CHUNKS : AHEAD_CHUNKS);
 }
 
-void code_map_extend_stack(struct code_map *map, const struct shm_stack_event *event) {
-    size_t depth = shm_stack_depth(event);
-    if (!depth || shm_address_symbol(event->stack[depth - 1])) return;
-    struct mapped_module *mapped = module_numbered(map, shm_address_module(event->stack[depth - 1]));
-    uint64_t chunk = shm_address_offset(event->stack[depth - 1]) >> SHM_CHUNK_BITS;
+/* Returns false if no agent is waiting. */
+static bool compile_awaited(struct code_map *map) {
+    if (!map->shm->awaited_code) return false;
+    shm_address address = atomic_exchange(&map->shm->awaited_code, 0);
+    struct mapped_module *mapped = module_numbered(map, shm_address_module(address));
+    uint64_t chunk = shm_address_offset(address) >> SHM_CHUNK_BITS;
     if (chunk < mapped->chunk_count) compile_unwind(map, mapped, chunk);
-    /* Its next requests would wait while this module's samples are named, which takes far longer. */
-    while (module_dwarf(mapped->module) && work_ahead(map, URGENT_AHEAD_CHUNKS)) continue;
+    return true;
+}
+
+/* An agent that waits for one table will soon need others, and each wait costs more than a table does. */
+static void serve_waiting_agents(struct code_map *map) {
+    if (!compile_awaited(map)) return;
+    while (work_ahead(map, URGENT_AHEAD_CHUNKS)) compile_awaited(map);
+}
+
+/* Naming the first samples can take long, and the samples that come meanwhile need the user's own tables. */
+void code_map_open_listed(struct code_map *map) {
+    while (map->listed_count < SHM_MODULES && map->shm->modules[map->listed_count].listed) {
+        struct mapped_module *mapped = module_numbered(map, ++map->listed_count);
+        if (!module_dwarf(mapped->module) || mapped->chunk_count - mapped->next_ahead > AT_ONCE_CHUNKS)
+            continue;
+        while (mapped->next_ahead < mapped->chunk_count) compile_unwind(map, mapped, mapped->next_ahead++);
+    }
+    serve_waiting_agents(map);
 }
 
 static uint32_t location_at(struct code_map *map, shm_address address) {
@@ -207,6 +214,7 @@ static uint32_t location_at(struct code_map *map, shm_address address) {
     uint32_t *location = vec_at(&map->locations, intern(&map->addresses, &address, sizeof address));
     if (*location) return *location;
 
+    serve_waiting_agents(map); /* since a new address may take long to name */
     struct mapped_module *mapped = module_numbered(map, shm_address_module(address));
     uint64_t offset = shm_address_offset(address), chunk = offset >> SHM_CHUNK_BITS, until;
     if (chunk < mapped->chunk_count) {

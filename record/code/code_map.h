@@ -11,14 +11,12 @@ struct code_map;
 struct code_map *code_map_create(struct shm *shm, struct catalog *catalog);
 void code_map_destroy(struct code_map *map);
 
-/* Opens the modules that agents have listed since the last call, before their files can change. */
+/* Opens the modules that agents have listed since the last call, before their files can change. Then
+ * compiles any table that an agent is waiting for. */
 void code_map_open_listed(struct code_map *map);
 
 /* Compiles one unwind table that nobody has asked for yet. Returns false if none is worth it. */
 bool code_map_work_ahead(struct code_map *map);
-
-/* Compiles only the table that an event's stack was cut short for, since its sender is waiting. */
-void code_map_extend_stack(struct code_map *map, const struct shm_stack_event *event);
 
 /* The catalog's stack for an event's addresses. */
 uint32_t code_map_stack(struct code_map *map, const struct shm_stack_event *event);

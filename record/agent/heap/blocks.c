@@ -46,13 +46,13 @@ static void take_whole_stack(struct thread *thread, const struct wrapper_frame *
     static _Atomic int polls;
     struct shm_stack_event *event = &thread->scratch;
     event->event = (struct shm_event){.type = SHM_ALLOCATED};
-    event->heap.bytes = 0;
     unwind(registers_of_caller(caller), thread->stack, event);
-    while (unwind_awaits_table(event) && LOAD(polls) < MOST_POLLS &&
-           heap_log_send(&event->event, &event->heap)) {
+    while (unwind_awaits_table(event) && LOAD(polls) < MOST_POLLS && !host_is_closed()) {
         polls++;
+        int64_t start = host_now();
+        STORE(shm->awaited_code, event->stack[shm_stack_depth(event) - 1]);
         host_sleep(TABLE_POLL);
-        thread->account.paused += host_now() - event->event.time;
+        thread->account.paused += host_now() - start;
         unwind(registers_of_caller(caller), thread->stack, event);
     }
 }
