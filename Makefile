@@ -75,7 +75,7 @@ PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS)
 $(BUILD)/obj/record/%.o: PART_FLAGS = $(LINUX_FLAGS)
 $(BUILD)/obj/record/agent/%.o: PART_FLAGS = $(AGENT_FLAGS)
 $(BUILD)/obj/record/agent/heap/wrap_%.o: PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS) -fno-builtin
-$(BUILD)/obj/record/agent/wrap_lock.o $(BUILD)/obj/record/agent/marks.o: PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS)
+$(patsubst %,$(BUILD)/obj/record/agent/%.o,wrap_lock marks scopes): PART_FLAGS = $(AGENT_FLAGS) $(JUMPING_FLAGS)
 $(BUILD)/obj/pic/%.o: PART_FLAGS = $(POSIX_FLAGS) $(LIBRARY_FLAGS) -fPIC -fvisibility=hidden
 
 define compile

@@ -294,7 +294,7 @@ struct shm {
     alignas(SHM_CACHE_LINE) _Atomic int64_t top_credit;
     _Atomic int64_t top_raised_at, top_before; /* its last step */
     alignas(SHM_CACHE_LINE) _Atomic uint32_t rings_used, modules_used, symbols_used, scopes_used;
-    _Atomic uint32_t brief_lives; /* how many of the latest threads to end did hardly any work */
+    _Atomic uint32_t brief_lives;     /* how many of the latest threads to end did hardly any work */
     _Atomic shm_address awaited_code; /* whose unwind table an agent is waiting for, or 0 */
     _Atomic bool any_merged, any_counters, any_tallies;
     _Atomic int64_t lost[LOST_KINDS];

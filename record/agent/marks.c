@@ -82,22 +82,11 @@ __attribute__((noinline)) static uint64_t take_mark(int kind, void *subject, uin
     if (!this_thread && !attach()) return 0;
     if (!this_thread) attach_stranger();
     if (kind == CORK_SCOPE_ENTER_) return scopes_enter(subject ? subject : "", value);
-    if (kind == CORK_SCOPE_CLOSE_)
-        scopes_close(value);
-    else if (!host_is_closed())
-        take_plain_mark(CALLER, kind, subject, (int64_t)value);
+    if (!host_is_closed()) take_plain_mark(CALLER, kind, subject, (int64_t)value);
     return 0;
 }
 
-/* Each shortcut is a function, so that it saves no more registers than its own. */
-__attribute__((noinline)) static uint64_t enter_literal(void *name) {
-    return scopes_try_enter(name) ?: take_mark(CORK_SCOPE_ENTER_, name, true);
-}
-
-__attribute__((noinline)) static uint64_t close_scope(uint64_t token) {
-    return scopes_try_close(token) ? 0 : take_mark(CORK_SCOPE_CLOSE_, NULL, token);
-}
-
+/* A function of its own, so that other marks need not save its registers. */
 __attribute__((noinline)) static uint64_t count_progress(void *name, uint64_t count) {
     return visit_try_repeat(name, (int64_t)count) ? 0 : take_mark(CORK_PROGRESS_, name, count);
 }
@@ -105,8 +94,8 @@ __attribute__((noinline)) static uint64_t count_progress(void *name, uint64_t co
 EXPORT uint64_t cork_mark_v1(int kind, void *subject, uint64_t value);
 
 uint64_t cork_mark_v1(int kind, void *subject, uint64_t value) {
-    if (kind == CORK_SCOPE_CLOSE_) return close_scope(value);
-    if (kind == CORK_SCOPE_ENTER_ && value && subject) return enter_literal(subject);
+    if (kind == CORK_SCOPE_CLOSE_) return scopes_close(value);
+    if (kind == CORK_SCOPE_ENTER_ && subject && this_thread) return scopes_enter(subject, value);
     if (kind == CORK_PROGRESS_ && subject) return count_progress(subject, value);
     return take_mark(kind, subject, value);
 }

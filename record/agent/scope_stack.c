@@ -2,6 +2,18 @@
 
 #include "record/agent/ring.h"
 
+/* Takes the part of an open scope that has not been sent. Those inside it must have been cut first. */
+static struct shm_span cut(const struct scope_stack *stack, uint32_t depth, int64_t now) {
+    struct open_scope *open = &stack->tables->open[depth - 1];
+    int64_t duration = now - stack->account->paused - open->since;
+    struct shm_span span = {open->scope, open->home, .duration = duration, .self = duration - open->inner};
+    open->since += duration;
+    open->duration += duration;
+    open->inner = 0;
+    if (depth > 1) open[-1].inner += duration;
+    return span;
+}
+
 static bool send(const struct scope_stack *stack, struct shm_span span, int64_t elapsed, int64_t now) {
     struct shm_span_event event = {
         {.type = SHM_SPAN, .size = sizeof event, .time = now, .credit = stack->account->credit},
@@ -53,6 +65,7 @@ void scope_stack_count(struct scope_stack *stack, struct shm_span span, int64_t 
 
 void scope_stack_follow_target(struct scope_stack *stack, int64_t now) {
     stack->target = LOAD(shm->plan.scope);
+    if (stack->target) stack->flood_ends_at = 0;
     bool is_inside = false;
     for (uint32_t i = 0; i < stack->depth && stack->target && !is_inside; i++)
         is_inside = scope_numbered(stack->tables->open[i].scope)->name_hash == stack->target;
@@ -63,9 +76,8 @@ void scope_stack_follow_target(struct scope_stack *stack, int64_t now) {
 
 void scope_stack_send(struct scope_stack *stack, int64_t now) {
     stack->sent_at = now;
-    stack->short_spans = 0;
-    for (uint32_t depth = stack->depth; depth; depth--)
-        report(stack, scope_stack_cut(stack, depth, now), 0, now);
+    stack->short_spans = stack->flood_ends_at = 0;
+    for (uint32_t depth = stack->depth; depth; depth--) report(stack, cut(stack, depth, now), 0, now);
     send_tallies(stack, now);
 }
 
@@ -76,7 +88,7 @@ void scope_stack_catch_up(struct scope_stack *stack, int64_t now) {
 
 static void pop(struct scope_stack *stack, int64_t calls, bool is_unbalanced, int64_t now) {
     const struct open_scope *open = &stack->tables->open[stack->depth - 1];
-    struct shm_span span = scope_stack_cut(stack, stack->depth--, now);
+    struct shm_span span = cut(stack, stack->depth--, now);
     span.count = open->is_inherited ? 0 : calls;
     span.unbalanced = is_unbalanced && !open->is_inherited;
     report(stack, span, most(now - open->entered, 1), now);
@@ -91,6 +103,8 @@ int64_t scope_stack_pop(struct scope_stack *stack, uint32_t depth, int64_t calls
     while (stack->depth > depth) pop_unbalanced(stack, now);
     pop(stack, calls, false, now);
     scope_stack_catch_up(stack, now);
+    if (stack->short_spans >= SHORT_SPANS_ALONE && !stack->target && settings.clock.ns_per_tick)
+        stack->flood_ends_at = stack->sent_at + SCOPE_SEND_PERIOD;
     return stack->tables->open[depth - 1].duration;
 }
 

@@ -38,6 +38,7 @@ struct scope_stack {
     bool is_in_target;
     uint64_t target;
     int64_t sent_at, short_spans; /* when the tallies were last sent; and how many went alone since */
+    int64_t flood_ends_at;        /* 0 unless short calls may now take the shortcut to their tallies */
     bool has_tallies, is_in_callback;
 };
 
@@ -64,36 +65,23 @@ static inline void scope_stack_push(struct scope_stack *stack, uint32_t scope, i
     if (scope_stack_has_target(stack)) scope_stack_follow_target(stack, now);
 }
 
-/* Takes the part of an open scope that has not been sent. Those inside it must have been cut first. */
-static inline struct shm_span scope_stack_cut(const struct scope_stack *stack, uint32_t depth, int64_t now) {
-    struct open_scope *open = &stack->tables->open[depth - 1];
-    int64_t duration = now - stack->account->paused - open->since;
-    struct shm_span span = {open->scope, open->home, .duration = duration, .self = duration - open->inner};
-    open->since += duration;
-    open->duration += duration;
-    open->inner = 0;
-    if (depth > 1) open[-1].inner += duration;
-    return span;
-}
-
 static inline struct shm_span *scope_stack_tally(const struct scope_stack *stack, uint32_t scope,
                                                  int32_t home, uint32_t probe) {
     return &shm->tallies[stack->account->ring][(scope + (uint32_t)home + probe) % SHM_TALLIES];
 }
 
-/* Ends the innermost scope if it is one more in a flood. Only for a counted clock, and no target. */
-__attribute__((always_inline)) static inline bool scope_stack_try_merge(struct scope_stack *stack) {
-    const struct open_scope *open = &stack->tables->open[stack->depth - 1];
+/* Ends the innermost scope if it is short, and one more in a flood. */
+__attribute__((always_inline)) static inline bool scope_stack_try_merge(struct scope_stack *stack,
+                                                                        int64_t now) {
+    struct open_scope *open = &stack->tables->open[stack->depth - 1];
     struct shm_span *tally = scope_stack_tally(stack, open->scope, open->home, 0);
-    if (stack->short_spans < SHORT_SPANS_ALONE || tally->scope != open->scope || tally->home != open->home ||
-        LOAD(shm->paused))
-        return false;
-    int64_t now = shm_counted_now(&settings.clock);
-    if (now - open->entered >= SHORT_SPAN || now - stack->sent_at >= SCOPE_SEND_PERIOD) return false;
-    struct shm_span span = scope_stack_cut(stack, stack->depth--, now);
+    if (tally->scope != open->scope || tally->home != open->home || LOAD(shm->paused)) return false;
+    int64_t duration = now - stack->account->paused - open->since;
+    if (now - open->entered >= SHORT_SPAN || now >= stack->flood_ends_at) return false;
+    tally->duration += duration;
     tally->count++;
-    tally->duration += span.duration;
-    tally->self += span.self;
+    tally->self += duration - open->inner;
+    if (--stack->depth) open[-1].inner += duration;
     return true;
 }
 

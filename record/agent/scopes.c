@@ -78,6 +78,10 @@ void scopes_forget_literals(void) {
     unloads++;
 }
 
+static inline uint64_t token_of(const struct scope_stack *stack, uint32_t scope) {
+    return (uint64_t)stack->depth << DEPTH_SHIFT | scope;
+}
+
 static inline bool has_room(const struct scope_stack *stack) {
     return stack->depth < DEEPEST_SCOPE && !stack->untimed;
 }
@@ -87,47 +91,14 @@ static void enter_untimed(struct scope_stack *stack, const char *name) {
     const struct open_scope *open = stack->tables->open + stack->depth;
     while (open > stack->tables->open && !is_named(open[-1].scope, name)) open--;
     stack->untimed++;
+    stack->flood_ends_at = 0;
     if (open > stack->tables->open)
         scope_stack_count(stack, (struct shm_span){open[-1].scope, open[-1].home, .count = 1}, host_now());
     else
         count_lost(LOST_SCOPES, 1);
 }
 
-/* Like thread_enter, but NULL too wherever a scope's mark might have to call anything. */
-__attribute__((always_inline)) static inline struct thread *enter_if_plain(void) {
-    struct thread *thread = this_thread;
-    if (!thread_is_plain(thread) || thread->scopes.untimed || scope_stack_has_target(&thread->scopes))
-        return NULL;
-    thread_occupy(thread, (uintptr_t)__builtin_frame_address(0));
-    return thread;
-}
-
-uint64_t scopes_try_enter(const char *name) {
-    struct thread *thread = enter_if_plain();
-    if (!thread) return 0;
-    struct scope_stack *stack = &thread->scopes;
-    struct shm_span outer = here(stack);
-    const struct recent_scope *recent = recent_child(stack->tables, outer.scope, name);
-    uint64_t token = 0;
-    if (stack->depth < DEEPEST_SCOPE && is_literal_child(recent, outer.scope, name)) {
-        token = (uint64_t)(stack->depth + 1) << DEPTH_SHIFT | recent->scope;
-        scope_stack_open(stack, recent->scope, outer.home, NULL, shm_counted_now(&settings.clock));
-    }
-    thread_leave(thread);
-    return token;
-}
-
-bool scopes_try_close(uint64_t token) {
-    struct thread *thread = LOAD(callback) ? NULL : enter_if_plain();
-    if (!thread) return false;
-    struct scope_stack *stack = &thread->scopes;
-    bool is_closed = stack->depth && token == ((uint64_t)stack->depth << DEPTH_SHIFT | here(stack).scope) &&
-                     scope_stack_try_merge(stack);
-    thread_leave(thread);
-    return is_closed;
-}
-
-uint64_t scopes_enter(const char *name, bool is_literal) {
+__attribute__((noinline)) static uint64_t enter_slowly(const char *name, bool is_literal) {
     struct thread *thread = thread_enter();
     if (!thread) return 0;
     struct scope_stack *stack = &thread->scopes;
@@ -137,7 +108,7 @@ uint64_t scopes_enter(const char *name, bool is_literal) {
         scope_stack_push(stack, scope, outer.home, NULL, shm_now(&settings.clock));
     else
         enter_untimed(stack, name);
-    uint64_t token = scope ? (uint64_t)stack->depth << DEPTH_SHIFT | scope : UNTIMED_TOKEN;
+    uint64_t token = scope ? token_of(stack, scope) : UNTIMED_TOKEN;
     thread_leave(thread);
     return token;
 }
@@ -163,14 +134,55 @@ static void end(struct thread *thread, uint32_t depth, uint32_t scope, int64_t n
     thread_leave(thread);
 }
 
-void scopes_close(uint64_t token) {
+__attribute__((noinline)) static uint64_t close_slowly(uint64_t token) {
     struct thread *thread = thread_enter();
-    if (!thread) return;
+    if (!thread) return 0;
     struct scope_stack *stack = &thread->scopes;
     uint32_t depth = (uint32_t)(token >> DEPTH_SHIFT), scope = depth ? (uint32_t)token : 0;
     if (!depth && stack->untimed) stack->untimed--;
     bool is_open = depth && depth <= stack->depth && stack->tables->open[depth - 1].scope == scope;
     end(thread, is_open ? depth : 0, scope, shm_now(&settings.clock));
+    return 0;
+}
+
+/* Like thread_enter, but only in a flood. A mark then calls nothing. It reads the clock first, since the
+ * processor can do the rest of its work meanwhile. */
+__attribute__((always_inline)) static inline struct thread *enter_if_flooded(void) {
+    struct thread *thread = this_thread;
+    if (!thread || !thread->scopes.flood_ends_at || thread->busy || thread->lent || LOAD(stood_down) ||
+        LOAD(shm->plan.scope))
+        return NULL;
+    thread_occupy(thread, (uintptr_t)__builtin_dwarf_cfa());
+    return thread;
+}
+
+uint64_t scopes_enter(const char *name, bool is_literal) {
+    struct thread *thread = enter_if_flooded();
+    if (!thread) return enter_slowly(name, is_literal);
+    int64_t now = shm_counted_now(&settings.clock);
+    struct scope_stack *stack = &thread->scopes;
+    struct shm_span outer = here(stack);
+    const struct recent_scope *recent = recent_child(stack->tables, outer.scope, name);
+    if (stack->depth == DEEPEST_SCOPE || !is_literal_child(recent, outer.scope, name)) {
+        thread_leave(thread);
+        return enter_slowly(name, is_literal);
+    }
+    uint32_t scope = recent->scope;
+    scope_stack_open(stack, scope, outer.home, NULL, now);
+    uint64_t token = token_of(stack, scope);
+    thread_leave(thread);
+    return token;
+}
+
+uint64_t scopes_close(uint64_t token) {
+    struct thread *thread = LOAD(callback) ? NULL : enter_if_flooded();
+    if (!thread) return close_slowly(token);
+    int64_t now = shm_counted_now(&settings.clock);
+    struct scope_stack *stack = &thread->scopes;
+    bool is_closed =
+        stack->depth && token == token_of(stack, here(stack).scope) && scope_stack_try_merge(stack, now);
+    thread_leave(thread);
+    return is_closed ? 0 : close_slowly(token);
 }
 
 void scopes_leave(const char *name) {

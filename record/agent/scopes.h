@@ -9,13 +9,8 @@
 
 /* Returns a token for scopes_close, or 0 if there is nothing to close. */
 uint64_t scopes_enter(const char *name, bool is_literal);
-void scopes_close(uint64_t token);
+uint64_t scopes_close(uint64_t token); /* returns 0, so that a mark can end in a jump to it */
 void scopes_leave(const char *name);
-
-/* The same for a scope that is one more in a flood, which is where the cost matters. They call nothing. If
- * they return 0 they have done nothing. */
-uint64_t scopes_try_enter(const char *name);
-bool scopes_try_close(uint64_t token);
 
 void scopes_begin_async(struct cork_async *handle);
 void scopes_resume(const struct cork_async *handle);

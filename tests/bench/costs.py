@@ -23,11 +23,15 @@ def build_load(bench: Bench, name: str = "load", *objects: Path) -> Path:
     return bench.compile(name, f"-DSTEPS_PER_US={pace}L", HERE / "load.c", *objects)
 
 
+def floor(bench: Bench, *flags: str) -> Command:
+    """What to put before a command, for the least that a profiler could cost it."""
+    return ["env", f"LD_PRELOAD={bench.compile('floor.so', '-shared', '-fPIC', *flags, HERE / 'floor.c')}"]
+
+
 def overhead_row(bench: Bench, what: str, command: Command, aim: float, with_coz: bool = True) -> None:
-    floor = bench.compile("floor.so", "-shared", "-fPIC", HERE / "floor.c")
     pinned = [*ON_ONE_CORE, *command]
     ratio, least = bench.ratios(
-        [[bench.record, "-q", "--no-experiments", *pinned], ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
+        [[bench.record, "-q", "--no-experiments", *pinned], [*floor(bench), *pinned]], pinned)
     beside = [f"floor {least:.3f}"]
     beside += [
         f"{name} {bench.ratio([*RIVALS[name], *command], command, rounds=1):.2f}" for name in bench.rivals
@@ -59,11 +63,9 @@ def overhead(bench: Bench) -> None:
 
 
 def heap_row(bench: Bench, what: str, command: Command, with_heaptrack: bool = True) -> None:
-    floor = bench.compile("heap-floor.so", "-shared", "-fPIC", "-fno-plt", "-DPASSES_MALLOC_ON",
-                          HERE / "floor.c")
     pinned = [*ON_ONE_CORE, *command]
     ratio, least = bench.ratios([[bench.record, "-q", "--no-experiments", "--heap", *pinned],
-                                 ["env", f"LD_PRELOAD={floor}", *pinned]], pinned)
+                                 [*floor(bench, "-fno-plt", "-DPASSES_MALLOC_ON"), *pinned]], pinned)
     beside = f"floor {least:.3f}"
     if "heaptrack" in bench.rivals and with_heaptrack:
         rival = bench.ratio(["heaptrack", "-o", "heaptrack", *command], command, rounds=1)
@@ -73,10 +75,14 @@ def heap_row(bench: Bench, what: str, command: Command, with_heaptrack: bool = T
 
 def scopes_and_heap(bench: Bench) -> None:
     load = build_load(bench)
-    recorded = [bench.record, "-q", "--no-experiments"]
-    for what, command, aim in (("a scope's enter and leave", [*recorded, load, "scopes", 10**7], 40),
-                               ("  with no recorder", [load, "scopes", 10**9], 1)):
-        bench.row(what, statistics.median(float(bench.run(*command)) for _ in range(bench.rounds)), "ns", aim)
+
+    def nanoseconds(count: int, *wrapper: object) -> float:
+        return statistics.median(
+            float(bench.run(*wrapper, load, "scopes", count)) for _ in range(bench.rounds))
+
+    bench.row("a scope's enter and leave", nanoseconds(10**7, bench.record, "-q", "--no-experiments"), "ns",
+              40, f"floor {nanoseconds(10**7, *floor(bench)):.1f}")
+    bench.row("  with no recorder", nanoseconds(10**9), "ns", 1)
     heap_row(bench, "--heap, on a loop of malloc, memset and free", [load, "allocations", 40_000_000])
     heap_row(bench, "--heap, on Python with malloc for every object",
              ["env", "PYTHONMALLOC=malloc", sys.executable, "-c", PYTHON_LOAD], with_heaptrack=False)

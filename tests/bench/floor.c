@@ -1,5 +1,5 @@
 /* Preloaded in place of the agent, it does the least that any profiler of this kind must: takes a signal for
- * each millisecond of CPU time, passes locks or allocations on, and notes the time of each visit. */
+ * each millisecond of CPU time, passes locks or allocations on, and notes the time of each mark. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static int (*real_lock)(pthread_mutex_t *), (*real_unlock)(pthread_mutex_t *);
-static volatile uint64_t visited_at;
+static volatile uint64_t marked_at;
 
 int pthread_mutex_lock(pthread_mutex_t *lock) {
     if (!real_lock) real_lock = dlsym(RTLD_NEXT, "pthread_mutex_lock");
@@ -35,11 +35,11 @@ void free(void *block) {
 }
 #endif
 
-void cork_mark_v1(int kind, const void *subject, uint64_t value);
+uint64_t cork_mark_v1(int kind, const void *subject, uint64_t value);
 
-void cork_mark_v1(int kind, const void *subject, uint64_t value) {
+uint64_t cork_mark_v1(int kind, const void *subject, uint64_t value) {
     (void)kind, (void)subject, (void)value;
-    visited_at = __builtin_ia32_rdtsc();
+    return marked_at = __builtin_ia32_rdtsc();
 }
 
 static void on_signal(int number) {
