@@ -1,5 +1,7 @@
 #include "analyze/fold.h"
 
+#include <math.h>
+
 /* One experiment's readings of one point, by one metric. */
 struct tally {
     struct comparison comparison;
@@ -91,18 +93,26 @@ static void follow_queues(struct block *block, bool run_is_over) {
     }
 }
 
-/* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. */
+/* What an experiment's baseline slices stand for: all of its work, as a multiple of theirs. A stub that the
+ * end of a run left stands for nothing, and idle slices for no more than twice the experiment's time. */
 static double baseline_weight(const struct period *periods, size_t count) {
-    double all = 0, baseline = 0;
+    enum { MOST_WEIGHT = 8 };
+    struct {
+        double time, work;
+    } all = {0}, baseline = {0};
     for (size_t i = 0; i < count; i++) {
         if (periods[i].is_outside) continue;
         /* A little for the time that passed, in case the program did no work. */
-        double work = (double)(periods[i].end - periods[i].start) / MICROSECOND / 20;
+        double time = (double)(periods[i].end - periods[i].start), work = time / MICROSECOND / 20;
         if (periods[i].meters.count) work += periods[i].meters.items[CPU_WORK_POINT].throughput.in_slice;
-        all += work;
-        if (!periods[i].speedup_pct) baseline += work;
+        all.time += time;
+        all.work += work;
+        if (periods[i].speedup_pct) continue;
+        baseline.time += time;
+        baseline.work += work;
     }
-    return baseline > 0 ? all / baseline : 0;
+    if (baseline.work <= 0 || all.work > MOST_WEIGHT * baseline.work) return 0;
+    return fmin(all.work / baseline.work, 2 * all.time / baseline.time);
 }
 
 static void add_trials(struct block *block, size_t slices) {

@@ -136,6 +136,27 @@ TEST(a_line_that_runs_only_late_gets_the_whole_runs_gain) {
     assert_near(TARGET("gain_pct", "rank=1"), 29.0 / 4, 0);
 }
 
+TEST_EACH(an_idle_baseline_at_the_end_of_a_run_stands_for_little, 2) {
+    static const struct {
+        int64_t idle;
+        double time_pct;
+    } cases[] = {{MICROSECOND, 58}, {800 * MILLISECOND, 58.0 / 2}};
+    struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 10; i++) synthetic_experiment(&trace, 1, 50);
+    int64_t id = ++trace.experiments;
+    TRACE_WRITE(trace.writer, EXPERIMENT, experiment, id, trace.now, 1, 50, 2);
+    TRACE_WRITE(trace.writer, SLICE, slice, id, trace.now, trace.credit, 50, trace.now, trace.now + SECOND);
+    synthetic_other_phase(&trace, 200);
+    TRACE_WRITE(trace.writer, SLICE, slice, id, trace.now, trace.credit, 0, trace.now, trace.now + SECOND);
+    trace.now += cases[_i].idle;
+    TRACE_WRITE(trace.writer, EXPERIMENT_END, experiment_end, id, trace.now, trace.credit, OUTCOME_CUT_SHORT);
+    synthetic_end(&trace);
+    sh_ok("cork-analyze t.zst --csv out");
+    assert_near(TARGET("time_pct", "rank=1"), cases[_i].time_pct, 0.01);
+    assert_near(TARGET("gain_pct", "rank=1"), cases[_i].time_pct / 2, 0.01);
+}
+
 TEST(a_long_wait_is_shared_among_the_slices_that_it_spans) {
     struct synthetic trace = {.lines = &usual_lines[2], .line_count = 1};
     synthetic_begin(&trace, "t.zst");
