@@ -1,6 +1,5 @@
 # Draws results.csv, from measure.py, as accuracy.svg and accuracy.png.
 set datafile separator comma
-set datafile missing 'nan'
 do for [format in 'svg png'] {
     if (format eq 'svg') { set terminal svg size 900,470 font 'DejaVu Sans,13' background 'white' }
     else { set terminal pngcairo size 900,470 font 'DejaVu Sans,10' }
