@@ -66,7 +66,10 @@ class Browser:
         while b"\0" not in self.unread:
             self.unread += self.process.stdout.read(1 << 20) or sys.exit("Chromium has ended")
         message, self.unread = self.unread.split(b"\0", 1)
-        return dict(json.loads(message))
+        parsed = dict(json.loads(message))
+        if parsed.get("method") == "Inspector.targetCrashed":
+            sys.exit("The page's renderer has crashed")
+        return parsed
 
     def call(self, method: str, **params: object) -> dict[str, Any]:
         assert self.process.stdin
