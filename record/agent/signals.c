@@ -95,12 +95,14 @@ static bool take_is_sample(const siginfo_t *info) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
-    if (take_is_sample(info))
+    if (take_is_sample(info)) {
+        unlock_protection_keys(context);
         sampler_handle(info, context);
-    else if (seems_blocked)
+    } else if (seems_blocked) {
         hold_for_program(info, context);
-    else
+    } else {
         pass_to_program(number, info, context);
+    }
 }
 
 /* All other signals wait for the handler, cancellation's included, so that none can jump out of it. */

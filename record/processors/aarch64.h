@@ -50,6 +50,11 @@ static inline bool context_follows_syscall(const ucontext_t *context) {
     return false;
 }
 
+/* Not done here; see docs/limits.md. */
+static inline void unlock_protection_keys(const ucontext_t *context) {
+    (void)context;
+}
+
 /* ---- Frames ---- */
 
 enum { DWARF_FRAME_POINTER = 29, DWARF_RETURN_ADDRESS = 30, DWARF_STACK_POINTER = 31 };

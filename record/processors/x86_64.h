@@ -52,6 +52,18 @@ static inline bool context_follows_syscall(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
 }
 
+/* A signal handler starts with every memory protection key locked, which hides a JIT's code and any that is
+ * execute-only. This unlocks them until it returns. Its frame says whether the kernel uses keys. */
+static inline void unlock_protection_keys(const ucontext_t *context) {
+    enum { KEYS_FEATURE = 1 << 9, DESCRIPTION_OFFSET = 464 };
+    const char *state = (const char *)context->uc_mcontext.fpregs;
+    if (!state) return;
+    struct _fpx_sw_bytes saved;
+    memcpy(&saved, state + DESCRIPTION_OFFSET, sizeof saved);
+    if (saved.magic1 == FP_XSTATE_MAGIC1 && saved.xstate_bv & KEYS_FEATURE)
+        __asm__ volatile("wrpkru" : : "a"(0), "c"(0), "d"(0) : "memory");
+}
+
 /* ---- Frames ---- */
 
 enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7, DWARF_RETURN_ADDRESS = 16 };
