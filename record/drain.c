@@ -42,14 +42,6 @@ void drain_init(struct drain *drain, struct experimenter *experimenter, struct c
                                      .context = drain}};
 }
 
-void drain_deinit(struct drain *drain) {
-    scope_book_deinit(&drain->scopes);
-    heap_ledger_deinit(&drain->heap);
-    vec_deinit(&drain->threads);
-    vec_deinit(&drain->tids);
-    vec_deinit(&drain->switches);
-}
-
 static void rename_thread(struct drain *drain, struct ring_thread *thread, const char name[SHM_NAME_BYTES]) {
     ring_thread_rename(thread, drain->journal, name);
     drain->shm->rings[thread - drain->threads.items].chosen_tid = thread->is_chosen ? thread->tid : 0;

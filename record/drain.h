@@ -31,7 +31,6 @@ struct drain {
 };
 
 void drain_init(struct drain *drain, struct experimenter *experimenter, struct code_map *code);
-void drain_deinit(struct drain *drain);
 
 /* All the visits so far to the point with this name. */
 int64_t drain_visits_to(const struct drain *drain, const char *name);

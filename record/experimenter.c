@@ -26,13 +26,6 @@ void experimenter_init(struct experimenter *experimenter, struct shm *shm, struc
     scout_init(&experimenter->scout, options, journal->catalog, &experimenter->planner);
 }
 
-void experimenter_deinit(struct experimenter *experimenter) {
-    scout_deinit(&experimenter->scout);
-    planner_deinit(&experimenter->planner);
-    pace_deinit(&experimenter->pace);
-    vec_deinit(&experimenter->balances);
-}
-
 static bool is_coupled(struct experimenter *experimenter, int64_t id) {
     struct scouted_thread *thread = scout_thread(&experimenter->scout, id);
     if (thread->is_judged && thread->judged_in == experimenter->running.id) return thread->is_coupled;

@@ -52,7 +52,6 @@ struct experimenter {
 
 void experimenter_init(struct experimenter *experimenter, struct shm *shm, struct journal *journal,
                        const struct options *options);
-void experimenter_deinit(struct experimenter *experimenter);
 
 void experimenter_sample(struct experimenter *experimenter, const struct trace_sample *sample);
 void experimenter_wait(struct experimenter *experimenter, const struct trace_wait *wait);

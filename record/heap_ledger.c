@@ -13,12 +13,6 @@ struct block_place {
     int64_t pid, address;
 };
 
-void heap_ledger_deinit(struct heap_ledger *ledger) {
-    interner_deinit(&ledger->places);
-    vec_deinit(&ledger->blocks);
-    vec_deinit(&ledger->processes);
-}
-
 /* No two times are equal, so that they give the order across threads. */
 static int64_t next_time(struct heap_ledger *ledger, int64_t time) {
     return ledger->time = MAX(MAX(time, ledger->time + 1), ledger->journal->watermark);

@@ -29,8 +29,6 @@ struct heap_ledger {
     int64_t time, snapshot_at, stuck_since;
 };
 
-void heap_ledger_deinit(struct heap_ledger *ledger);
-
 /* Takes what is in the log, and a snapshot if one is due. Returns how full the log was, in percent. */
 int heap_ledger_step(struct heap_ledger *ledger, int64_t now);
 

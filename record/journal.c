@@ -62,12 +62,6 @@ void journal_init(struct journal *journal, int fd) {
     begin_epoch(journal);
 }
 
-void journal_deinit(struct journal *journal) {
-    trace_writer_destroy(journal->writer);
-    source_text_deinit(&journal->source);
-    for (int type = 0; type < TRACE_TYPES; type++) vec_deinit(&journal->defined[type]);
-}
-
 bool journal_needs_again(const struct journal *journal, struct definition_state *state) {
     bool is_fresh = state->frame > journal->epoch_start;
     if (state->frame > journal->frames || (is_fresh && state->repeated)) return false;

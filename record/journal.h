@@ -35,7 +35,6 @@ struct journal {
 
 /* Takes `journal` with its catalog, options, clock and sampler set. The descriptor stays the caller's. */
 void journal_init(struct journal *journal, int fd);
-void journal_deinit(struct journal *journal);
 
 #define JOURNAL(journal, TYPE, name, ...) TRACE_WRITE((journal)->writer, TYPE, name, __VA_ARGS__)
 

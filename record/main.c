@@ -29,20 +29,18 @@ static bool open_interruptibly(struct output *output, const char *pattern, const
 static bool record(const struct options *options, struct launcher *launcher, int *status,
                    struct error *error) {
     if (!target_check(options, launcher->executable, error)) return false;
-    struct shm_owner memory;
-    struct output output = {.fd = -1};
-    bool worked = shm_owner_init(&memory, options, error) && launcher_prepare(launcher, &memory, error) &&
-                  open_interruptibly(&output, options->output, launcher, error);
+    static struct session session;
+    session = (struct session){.options = options, .launcher = launcher, .output.fd = -1};
+    bool worked = shm_owner_init(&session.memory, options, error) &&
+                  launcher_prepare(launcher, &session.memory, error) &&
+                  open_interruptibly(&session.output, options->output, launcher, error);
     if (worked) {
-        struct session session = {
-            .options = options, .launcher = launcher, .memory = &memory, .output = &output};
         session_init(&session);
         worked = runs_record(&session, status, error);
         if (session.journal.run) runs_finish(&session);
-        session_deinit(&session);
     }
-    output_close(&output);
-    shm_owner_deinit(&memory);
+    output_close(&session.output);
+    shm_owner_deinit(&session.memory);
     return worked;
 }
 
@@ -50,8 +48,8 @@ int main(int argc, char **argv) {
     (void)argc;
     fill_standard_streams();
     struct error error;
-    struct options options;
-    struct launcher launcher = {.failure_status = EXIT_CORK_FAILED};
+    static struct options options;
+    static struct launcher launcher = {.failure_status = EXIT_CORK_FAILED};
     int status = 0;
 
     bool worked = options_init(&options, argv, &error);

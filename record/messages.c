@@ -75,7 +75,7 @@ static const struct {
 static bool note_obstacles(struct session *session) {
     bool any = false;
     for (int kind = OBSTACLE_NONE + 1; kind < OBSTACLES; kind++) {
-        const struct shm_obstruction *met = &session->memory->shm->obstructions[kind];
+        const struct shm_obstruction *met = &session->memory.shm->obstructions[kind];
         if (!met->count) continue;
         AUTO_FREE char *text =
             must_format("%.*s %s. %s", (int)sizeof met->program, *met->program ? met->program : "A program",
@@ -173,7 +173,7 @@ void messages_write_notes(struct session *session) {
         write_note(session, "heap-unseen",
                    "--heap saw no allocation. If the program has an allocator linked into it, link that as a "
                    "shared library instead.");
-    if (session->memory->shm->any_counters)
+    if (session->memory.shm->any_counters)
         JOURNAL(&session->journal, NOTE, note, "polled",
                 "Visits from coz.h were polled, so their counts are exact but their times may be a sample "
                 "late. Marks from cork.h are timed exactly.");
@@ -184,7 +184,7 @@ void messages_write_notes(struct session *session) {
 
 void messages_print_closing(const struct session *session, int64_t now) {
     const struct journal *journal = &session->journal;
-    AUTO_FREE char *name = text_printable(session->output->name);
+    AUTO_FREE char *name = text_printable(session->output.name);
     if (journal->failed) {
         fprintf(stderr, PROGRAM ": the trace %s is incomplete: %s; make room or name another file with -o\n",
                 name, journal->failure.message);
@@ -194,9 +194,9 @@ void messages_print_closing(const struct session *session, int64_t now) {
         fprintf(stderr, PROGRAM ": %s reached --max-size after %.1f s, and the rest ran unrecorded\n", name,
                 seconds(journal->flushed_at));
     if (session->options->quiet || !session->drain.thread_count) return;
-    if (session->memory->perf_errno)
+    if (session->memory.perf_errno)
         fprintf(stderr, PROGRAM ": perf events were refused (%s), so a coarser timer took the samples\n",
-                strerror(session->memory->perf_errno));
+                strerror(session->memory.perf_errno));
 
     if (session->options->until_confident)
         say(PROGRAM,

@@ -17,10 +17,6 @@
 #define TURN_MEMORY SECOND
 #define LONGEST_GAP (10 * SECOND)
 
-void pace_deinit(struct pace *pace) {
-    vec_deinit(&pace->points);
-}
-
 void pace_visit(struct pace *pace, const struct trace_visit *visit) {
     struct point_pace *point = vec_at(&pace->points, (size_t)visit->point);
     if (visit->mark != MARK_PROGRESS)

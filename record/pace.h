@@ -29,7 +29,6 @@ struct slice_lengths {
     int64_t tail; /* how long past its window a slice may wait for the visit that closes it */
 };
 
-void pace_deinit(struct pace *pace);
 void pace_visit(struct pace *pace, const struct trace_visit *visit);
 
 /* Takes a baseline slice's reading of the point's latency. */

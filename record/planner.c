@@ -12,11 +12,6 @@ enum {
     FUNCTION_EXPERIMENTS = 24, /* before a small gain is taken for the answer */
 };
 
-void planner_deinit(struct planner *planner) {
-    vec_each (candidate, &planner->candidates) vec_deinit(&candidate->effects);
-    vec_deinit(&planner->candidates);
-}
-
 void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind, int64_t time) {
     struct candidate *candidate = vec_at(&planner->candidates, target);
     candidate->kind = kind;

@@ -30,8 +30,6 @@ struct choice {
     bool begins_sped_up;
 };
 
-void planner_deinit(struct planner *planner);
-
 void planner_saw(struct planner *planner, uint32_t target, enum target_kind kind, int64_t time);
 
 /* Of a line's time, this much was inside a function: its own, or its thread's body. */

@@ -9,10 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-void progress_deinit(struct progress *progress) {
-    interner_deinit(&progress->identities);
-}
-
 bool progress_is_possible(struct error *error) {
     struct perf_event_attr event = perf_breakpoint_event((uintptr_t)progress_is_possible);
     event.disabled = 1;

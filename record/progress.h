@@ -15,8 +15,6 @@ struct progress {
     const char *problems[SHM_BREAKPOINTS];
 };
 
-void progress_deinit(struct progress *progress);
-
 /* Fails, with the cause, if this machine has no hardware breakpoints for Cork. */
 bool progress_is_possible(struct error *error);
 

@@ -20,7 +20,7 @@ struct run {
 };
 
 static int64_t now_in(const struct session *session) {
-    return shm_now(&session->memory->settings.clock);
+    return shm_now(&session->memory.settings.clock);
 }
 
 static void stop_when_due(struct session *session, struct run *run, int64_t now) {
@@ -35,13 +35,13 @@ static void stop_when_due(struct session *session, struct run *run, int64_t now)
 /* With nothing to trust or nowhere to write, the program may as well run at full speed. */
 static bool is_recording(struct session *session, int64_t now) {
     if (!session->has_stopped) {
-        session->was_overwritten = session->drain.met_nonsense || !shm_owner_is_intact(session->memory, now);
+        session->was_overwritten = session->drain.met_nonsense || !shm_owner_is_intact(&session->memory, now);
         session->has_stopped =
             session->was_overwritten || session->journal.failed || session->journal.is_full;
     }
     if (!session->has_stopped) return true;
     experimenter_end_run(&session->experimenter, now);
-    shm_close(session->memory->shm);
+    shm_close(session->memory.shm);
     return false;
 }
 
@@ -78,14 +78,14 @@ static int64_t step(struct session *session, struct run *run) {
         status_line_hide(&session->status_line);
         return LONGEST_NAP;
     }
-    session->memory->shm->heartbeat = now;
+    session->memory.shm->heartbeat = now;
     uint32_t locations = interned_count(&session->catalog.locations);
     int fullest_pct = take_news(session, now);
     bool eager = fullest_pct > 10 || locations != interned_count(&session->catalog.locations);
     run->nap = eager ? MAX(run->nap / 4, SHORTEST_NAP) : MIN(run->nap + run->nap / 8, LONGEST_NAP);
 
     /* An interpreter gives no frames until its stacks can be walked, so its tables come first. */
-    if (session->memory->shm->symbols_used && code_map_work_ahead(session->drain.code)) return 0;
+    if (session->memory.shm->symbols_used && code_map_work_ahead(session->drain.code)) return 0;
 
     now = now_in(session);
     int64_t due = experimenter_step(&session->experimenter, now);
@@ -154,11 +154,11 @@ bool runs_record(struct session *session, int *status, struct error *error) {
                           .start = now_in(session),
                           .nap = SHORTEST_NAP};
         run.stop_at = session->options->duration ? run.start + session->options->duration : INT64_MAX;
-        session->memory->shm->heartbeat = run.start;
-        session->memory->shm->paused = session->options->paused;
+        session->memory.shm->heartbeat = run.start;
+        session->memory.shm->paused = session->options->paused;
         started = launcher_start(session->launcher, &run.child.pid, error);
         if (!started) break;
-        output_publish(session->output);
+        output_publish(&session->output);
         goes_on = watch(session, &run, repeats == session->options->repeat);
         *status = was_stopped(&run) ? 0 : run.child.status;
     }
@@ -169,7 +169,7 @@ bool runs_record(struct session *session, int *status, struct error *error) {
 void runs_finish(struct session *session) {
     int64_t now = now_in(session);
     bool was_recording = is_recording(session, now);
-    shm_close(session->memory->shm);
+    shm_close(session->memory.shm);
     if (was_recording) drain_rings(&session->drain, now);
     messages_write_notes(session);
     JOURNAL(&session->journal, END, end, now);

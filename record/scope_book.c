@@ -1,9 +1,5 @@
 #include "record/scope_book.h"
 
-void scope_book_deinit(struct scope_book *book) {
-    vec_deinit(&book->scopes);
-}
-
 /* Returns false for a number that makes no sense. */
 static bool learn(struct scope_book *book, uint32_t number, int depth) {
     if (!number || number >= SHM_SCOPES || depth > DEEPEST_SCOPE) return false;

@@ -21,7 +21,6 @@ struct scope_book {
     uint32_t count;
 };
 
-void scope_book_deinit(struct scope_book *book);
 void scope_book_add(struct scope_book *book, const struct ring_thread *thread,
                     const struct shm_span_event *event);
 

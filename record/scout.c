@@ -10,13 +10,6 @@ void scout_init(struct scout *scout, const struct options *options, const struct
                             .patterns_seen = must_alloc(options->targets.count)};
 }
 
-void scout_deinit(struct scout *scout) {
-    targets_deinit(&scout->targets);
-    vec_deinit(&scout->wanted);
-    vec_deinit(&scout->threads);
-    free(scout->patterns_seen);
-}
-
 static bool is_wanted(struct scout *scout, uint32_t id) {
     const text_vec *patterns = &scout->options->targets;
     struct target target = scout->targets.all.items[id];

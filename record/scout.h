@@ -27,7 +27,6 @@ struct scout {
 
 void scout_init(struct scout *scout, const struct options *options, const struct catalog *catalog,
                 struct planner *planner);
-void scout_deinit(struct scout *scout);
 
 /* Threads that are long gone are forgotten, so that memory stays flat. */
 struct scouted_thread *scout_thread(struct scout *scout, int64_t id);

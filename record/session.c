@@ -1,24 +1,15 @@
 #include "record/session.h"
 
 void session_init(struct session *session) {
-    struct shm *shm = session->memory->shm;
+    struct shm *shm = session->memory.shm;
     session->catalog = (struct catalog){.scope = &session->options->scope};
     session->journal = (struct journal){.catalog = &session->catalog,
                                         .options = session->options,
-                                        .clock = &session->memory->settings.clock,
-                                        .sampler = session->memory->sampler};
-    journal_init(&session->journal, session->output->fd);
+                                        .clock = &session->memory.settings.clock,
+                                        .sampler = session->memory.sampler};
+    journal_init(&session->journal, session->output.fd);
     experimenter_init(&session->experimenter, shm, &session->journal, session->options);
     drain_init(&session->drain, &session->experimenter, code_map_create(shm, &session->catalog));
     session->progress = (struct progress){.shm = shm, .patterns = &session->options->progress};
     status_line_init(&session->status_line, !session->options->quiet);
-}
-
-void session_deinit(struct session *session) {
-    code_map_destroy(session->drain.code);
-    progress_deinit(&session->progress);
-    drain_deinit(&session->drain);
-    experimenter_deinit(&session->experimenter);
-    journal_deinit(&session->journal);
-    catalog_deinit(&session->catalog);
 }

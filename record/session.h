@@ -12,8 +12,8 @@
 struct session {
     const struct options *options;
     struct launcher *launcher;
-    struct shm_owner *memory;
-    struct output *output;
+    struct shm_owner memory;
+    struct output output;
 
     struct catalog catalog;
     struct journal journal;
@@ -26,8 +26,8 @@ struct session {
     bool has_stopped, was_overwritten; /* the command runs on unrecorded; the shared memory was */
 };
 
-/* Takes `session` with its first four members set. */
+/* Takes `session` with its first four members set. Its parts are left for the exit to free, which is far
+ * quicker than taking a program's debug information apart. */
 void session_init(struct session *session);
-void session_deinit(struct session *session);
 
 #endif

@@ -8,15 +8,6 @@
 
 enum { MAX_FILE_BYTES = 64 << 20, MAX_LINE_BYTES = 1000, RECORD_LINES = 1000 };
 
-void source_text_deinit(struct source_text *source) {
-    vec_each (file, &source->files) {
-        vec_each (line, &file->lines) free(*line);
-        vec_deinit(&file->lines);
-        vec_deinit(&file->written_in);
-    }
-    vec_deinit(&source->files);
-}
-
 /* Lines end as compilers say they do: at LF, CRLF or a lone CR. */
 static void split_lines(struct source_file *file, FILE *stream) {
     AUTO_FREE char *text = NULL;

@@ -17,8 +17,6 @@ struct source_text {
     int64_t lines_written;
 };
 
-void source_text_deinit(struct source_text *source);
-
 /* Writes the lines of the location's function that are not yet in two frames of the trace. */
 void source_text_write(struct source_text *source, struct trace_writer *writer, const struct catalog *catalog,
                        const struct catalog_location *location, int64_t frame);

@@ -7,14 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-void targets_deinit(struct targets *targets) {
-    interner_deinit(&targets->names);
-    vec_deinit(&targets->all);
-    vec_deinit(&targets->by_location);
-    vec_deinit(&targets->by_function);
-    vec_deinit(&targets->on_stack);
-}
-
 static uint32_t add(struct targets *targets, const char *name, struct target target) {
     uint32_t id = intern_text(&targets->names, name);
     if (id >= targets->all.count) *vec_at(&targets->all, id) = target;

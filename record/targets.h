@@ -28,8 +28,6 @@ struct targets {
     VEC(struct stack_function) on_stack;
 };
 
-void targets_deinit(struct targets *targets);
-
 /* The target that a stack's time belongs to: its innermost in-scope line, or function if that has no lines. 0
  * if there is none. */
 uint32_t targets_owner(struct targets *targets, uint32_t stack);

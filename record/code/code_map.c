@@ -43,20 +43,6 @@ struct code_map *code_map_create(struct shm *shm, struct catalog *catalog) {
     return map;
 }
 
-void code_map_destroy(struct code_map *map) {
-    vec_each (mapped, &map->modules) {
-        module_destroy(mapped->module);
-        free(mapped->has_unwind);
-        free(mapped->has_places);
-    }
-    vec_deinit(&map->modules);
-    vec_deinit(&map->locations);
-    runtime_code_deinit(&map->runtime);
-    interner_deinit(&map->identities);
-    interner_deinit(&map->addresses);
-    free(map);
-}
-
 /* Returns 0 when the space has run out; stacks then stop at code that has no table. */
 static uint32_t reserve_table(struct code_map *map, size_t size) {
     if (size > SHM_TABLE_BYTES - map->table_bytes) return 0;

@@ -9,7 +9,6 @@
 struct code_map;
 
 struct code_map *code_map_create(struct shm *shm, struct catalog *catalog);
-void code_map_destroy(struct code_map *map);
 
 /* Opens the modules that agents have listed since the last call, before their files can change. Then
  * compiles any table that an agent is waiting for. */

@@ -4,10 +4,6 @@
 
 #define LONGEST_NAMING (700 * MILLISECOND) /* within the time that an event may be late by */
 
-void runtime_code_deinit(struct runtime_code *code) {
-    vec_deinit(&code->symbols);
-}
-
 static uint32_t add_function(struct runtime_code *code, const char *name, const char *path,
                              uint32_t first_line) {
     struct catalog *catalog = code->catalog;

@@ -18,8 +18,6 @@ struct runtime_code {
     VEC(struct runtime_symbol) symbols;
 };
 
-void runtime_code_deinit(struct runtime_code *code);
-
 /* A runtime names a function a moment after it is first seen, once that is safe. Returns whether an event of
  * this age is worth holding back for that. */
 bool runtime_code_awaits_names(struct runtime_code *code, const struct shm_stack_event *event, int64_t age);
