@@ -57,6 +57,16 @@ TEST(a_plugin_with_its_own_runtime_still_throws_and_dlerror_is_kept) {
           "g++ -x c++ - -o app && cork-record --heap ./app");
 }
 
+TEST(a_first_allocation_far_into_a_large_library_goes_to_its_caller) {
+    sh_ok("printf '#include <stdlib.h>\\n__asm__(\".text; .skip 16 << 20\");\\n"
+          "char *take(void) { char *block = malloc(8000000); *block = 1; return block; }' | "
+          "cc -O2 -shared -fPIC -x c - -o libwide.so && "
+          "printf 'char *take(void);\\nint main(void) {\\nreturn !take(); }' > app.c && "
+          "cc -g app.c ./libwide.so -o app && "
+          "cork-record --heap --only '*app*' ./app && cork-analyze trace.zst --csv out");
+    assert_within_tenth(table_number("out/heap.csv", "live_bytes", "location=app.c:3"), 8e6);
+}
+
 TEST(without_the_option_no_allocation_is_wrapped) {
     ck_assert_str_eq(sh_ok("nm -D --defined-only $BUILD/lib/cork/libcork-agent.so | awk '/alloc|free|_Z/'"),
                      "");
