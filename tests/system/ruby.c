@@ -40,7 +40,9 @@ static void check_shop(void) {
     assert_lacks(read_file("out/targets.csv"), "/lib/ruby/");
 
     sh_ok("grep -qE 'Shop#take_order;Cork.scope;.*Shop#sign;.*Digest::.*;' stacks");
-    ck_assert_str_eq(sh_ok("grep -o '.*\\[finalizer\\]' stacks | uniq"), "[finalizer]\n");
+    /* The call in which Cork first names that frame can be sampled too. */
+    ck_assert_str_eq(sh_ok("grep -vF CorkRecording.watch stacks | grep -o '.*\\[finalizer\\]' | uniq"),
+                     "[finalizer]\n");
     assert_between(json_figure("r.json", "it['recording']['counts']['GC runs']"), 2, 1e6);
     assert_near(json_figure("r.json", "it['recording']['counts']['fiber switches']"), 2 * orders, 1);
 }
@@ -102,6 +104,15 @@ TEST(the_gem_builds_and_is_harmless_without_the_recorder) {
         sh("GEM_HOME=none my\\ cork/bin/cork-record -q ruby -e 'require \"cork\"; p Cork.scope(:a) { 7 }'");
     ck_assert_str_eq(unfit.out, "7\n");
     assert_has(unfit.err, "runs with no Ruby lines");
+}
+
+TEST(a_recording_inside_one_by_another_copy_of_cork_loads_only_its_own_support) {
+    sh_ok("MAKEFLAGS= make -s -C $ROOT install BUILD=$BUILD PREFIX=$PWD/other");
+    struct outcome outcome = sh("other/bin/cork-record -q -o outer.zst cork-record -q ruby -w "
+                                "-e 'puts $LOADED_FEATURES.grep(/cork_recording/)'");
+    ck_assert_str_eq(outcome.err, "");
+    assert_has(outcome.out, "cork_recording.so");
+    ck_assert_ptr_null(strstr(outcome.out, "/other/"));
 }
 
 TEST(a_child_that_cannot_reach_the_recorder_is_not_told_to_load_anything) {

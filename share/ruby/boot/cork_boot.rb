@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+return if defined?(CorkRecording) # an outer cork-record has added its own copy, after the inner one's
+
 # cork-record has every Ruby in the tree load this. Whatever goes wrong here, the program must still run, so
 # it keeps to syntax that old Rubies have too.
 module CorkRecording
