@@ -129,7 +129,8 @@ static void add_snapshots(outline_vec *outlines, const struct profile *profile, 
 outline_vec outline_heap(const struct report *report, size_t limit) {
     outline_vec outlines = {0};
     if (!report->breakdown.sites.count) {
-        begin(&outlines, must_copy("No samples of the heap. Record with --heap."), NULL);
+        begin(&outlines, must_copy("No allocations were sampled. Only cork-record --heap samples them."),
+              NULL);
         return outlines;
     }
     add_sites(&outlines, report, limit ? limit : USUAL_SITES);

@@ -67,10 +67,15 @@ TEST(a_first_allocation_far_into_a_large_library_goes_to_its_caller) {
     assert_within_tenth(table_number("out/heap.csv", "live_bytes", "location=app.c:3"), 8e6);
 }
 
+TEST(none_of_corks_own_allocations_are_counted) {
+    sh_ok("echo 'int main(void) { return 0; }' | cc -x c - -o app && cork-record --heap ./app");
+    assert_has(sh_ok("cork-analyze trace.zst --heap"), "No allocations were sampled");
+}
+
 TEST(without_the_option_no_allocation_is_wrapped) {
     ck_assert_str_eq(sh_ok("nm -D --defined-only $BUILD/lib/cork/libcork-agent.so | awk '/alloc|free|_Z/'"),
                      "");
-    assert_has(sh_ok("cork-record $PROGRAMS/hoarder; cork-analyze trace.zst --heap"), "Record with --heap");
+    assert_has(sh_ok("cork-record $PROGRAMS/hoarder; cork-analyze trace.zst --heap"), "cork-record --heap");
 }
 
 TEST(the_allocator_is_tried_as_a_target) {

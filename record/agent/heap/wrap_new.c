@@ -17,8 +17,10 @@ static atomic_bool is_resolved;
 
 __attribute__((constructor, cold)) static void resolve(void) {
     if (atomic_exchange(&is_resolved, true)) return;
+    struct thread *thread = thread_enter(); /* what dlsym allocates is not the program's */
     free(malloc(1));
     real_resolve_all();
+    if (thread) thread_leave(thread);
 }
 
 static inline void *real_of(struct real_function *function) {
