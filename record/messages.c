@@ -170,9 +170,9 @@ void messages_write_notes(struct session *session) {
                    "No thread matched --threads. Give a glob for a name as top -H shows it, which has 15 "
                    "bytes at most.");
     if (session->options->heap_interval && !session->drain.heap.samples)
-        write_note(session, "heap-unseen",
-                   "--heap saw no allocation. If the program has an allocator linked into it, link that as a "
-                   "shared library instead.");
+        JOURNAL(&session->journal, NOTE, note, "heap-unseen",
+                "--heap saw no allocation. If the program has an allocator linked into it, link that as a "
+                "shared library instead.");
     if (session->memory.shm->any_counters)
         JOURNAL(&session->journal, NOTE, note, "polled",
                 "Visits from coz.h were polled, so their counts are exact but their times may be a sample "

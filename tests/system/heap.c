@@ -69,7 +69,9 @@ TEST(a_first_allocation_far_into_a_large_library_goes_to_its_caller) {
 
 TEST(none_of_corks_own_allocations_are_counted) {
     sh_ok("echo 'int main(void) { return 0; }' | cc -x c - -o app && cork-record --heap ./app");
-    assert_has(sh_ok("cork-analyze trace.zst --heap"), "No allocations were sampled");
+    const char *report = sh_ok("cork-analyze trace.zst --heap");
+    assert_has(report, "No allocations were sampled");
+    assert_has(report, "--heap saw no allocation");
 }
 
 TEST(without_the_option_no_allocation_is_wrapped) {
