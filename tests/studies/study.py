@@ -122,7 +122,7 @@ def look(study: Study) -> None:
 
 def odds_of(study: Study, target: str) -> float:
     """Its time, against the rest of the CPU time. The machine's speed cancels out of that."""
-    share = float(study.row_of(target)["time_pct"])
+    share = sum(float(row["time_pct"]) for row in study.table("targets.csv") if row["target"] == target)
     return share / (float(study.table("points.csv")[0]["rate_per_s"]) / 10 - share)
 
 
@@ -131,7 +131,10 @@ def improve(study: Study) -> None:
     study.record(["--target", target], 0, IMPROVED=1)
     after = odds_of(study, target)
     study.record(["--target", target], 0)
-    speedup = min(max(round(100 * (1 - after / odds_of(study, target))), 1), 100)
+    before = odds_of(study, target)
+    if not before:
+        sys.exit(f"{target} was not seen running in {study.bench.folder}/trace.zst")
+    speedup = min(max(round(100 * (1 - after / before)), 1), 100)
     study.predict(speedup, target)
     [real] = study.real_gains({"IMPROVED": 1})
     print(f"improved: {target} is {speedup}% faster; {prediction(study.row_of(target))}, real {real}")
