@@ -48,8 +48,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def chosen_cases(names: list[str]) -> list[Case]:
     sources = sorted(path for group in ("classic", "programs", "ruby") for path in (HERE / group).iterdir())
+    known = {source: {source.name, source.stem, source.parent.name} for source in sources}
+    if unknown := set(names).difference(*known.values()):
+        sys.exit(f"{HERE} has no program or group named {min(unknown)}")
     return [
-        case for source in sources if not names or {source.stem, source.parent.name} & set(names)
+        case for source in sources if not names or known[source] & set(names)
         for case in cases_in(source)
     ]
 
