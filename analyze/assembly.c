@@ -175,7 +175,10 @@ static bool refuse_cost(struct error *error) {
 bool report_init(struct report *report, const struct profile *profile, const char *point, size_t depth,
                  struct error *error) {
     *report = (struct report){.profile = profile};
-    vec_each (experiment, &profile->experiments) report->experiments += experiment->usable;
+    vec_each (experiment, &profile->experiments) {
+        report->experiments += experiment->usable;
+        report->voided_experiments += experiment->paused_too_long;
+    }
 
     if (profile->range.from && profile->range.from >= profile->latest_time)
         return fail(error, "--from is past the end of the recording, at %.1f s; give an earlier time",

@@ -98,6 +98,7 @@ static void explain_section(struct report *report, const struct section *section
     const struct profile *profile = report->profile;
     if (section->is_skipped) return;
     if (section->metric == METRIC_LATENCY && !explain_requests(report, section)) return;
+    if (!section->is_measured && report_is_mostly_voided(report)) return;
     if (!section->is_measured) {
         NOTE(report,
              "\"%s\" had too few visits to measure for most of the run, and %.0f in all. Choose a place that "

@@ -67,6 +67,7 @@ static void explain_doubt(struct report *report) {
 
 static void explain_experiments(struct report *report) {
     const struct profile *profile = report->profile;
+    if (report_is_mostly_voided(report)) return;
     if (profile->origin.command && !profile->origin.has_experiments)
         NOTE(report, "This was recorded with --no-experiments, so it shows where time goes but no gains. "
                      "Record without that option to get them.");
@@ -97,9 +98,10 @@ static void explain_experiments(struct report *report) {
              !(profile->origin.has_chosen_targets && !profile->experiments.count &&
                profile->notes.keys.count))
         NOTE(report,
-             "The run was too short: %.1f s held %zu experiment%s. Record 10 s or more, with a longer "
+             "The run was too short: %.1f s held %zu experiment%s. Record %.0f s or more, with a longer "
              "workload or --repeat N.",
-             profile->elapsed / SECOND, report->experiments, plural((int64_t)report->experiments));
+             profile->elapsed / SECOND, report->experiments, plural((int64_t)report->experiments),
+             fmax(10, 2 * profile->elapsed / SECOND));
     else
         explain_doubt(report);
 }
@@ -153,13 +155,11 @@ static void explain_omissions(struct report *report) {
     if (profile->unnamed_samples > profile->samples / 100)
         NOTE(report, "%.0f%% of the samples lost their names with that part, so shares of time are too low.",
              fmin(100 * profile->unnamed_samples / profile->samples, 100));
-    size_t voided = 0;
-    vec_each (experiment, &profile->experiments) voided += experiment->paused_too_long;
-    if (voided)
+    if (report->voided_experiments)
         NOTE(report,
              "%zu experiment%s needed a pause of over 0.5 s, which Cork never makes, and could not be used. "
              "Try lower --speedups.",
-             voided, plural((int64_t)voided));
+             report->voided_experiments, plural((int64_t)report->voided_experiments));
     if (report->skipped_sections)
         NOTE(report,
              "There are too many points to work out the gains for %zu of them. Name one with --point.",

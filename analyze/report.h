@@ -21,6 +21,7 @@ struct section {
 struct report {
     const struct profile *profile;
     size_t experiments, skipped_sections;
+    size_t voided_experiments;    /* they needed too long a pause */
     double slowdown;              /* how many times as long the run took for its experiments */
     VEC(struct section) sections; /* the best measured first */
     struct breakdown breakdown;
@@ -28,6 +29,11 @@ struct report {
 };
 
 #define NOTE(report, ...) vec_push(&(report)->notes, must_format(__VA_ARGS__))
+
+/* That is then the cause of any lack of results, and no other needs to be given. */
+static inline bool report_is_mostly_voided(const struct report *report) {
+    return report->voided_experiments > report->experiments;
+}
 
 /* The best target that is known to help, or NULL. */
 const struct finding *section_leader(const struct section *section);
