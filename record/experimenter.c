@@ -115,6 +115,9 @@ static void size_slices(struct experimenter *experimenter, struct balance *balan
         return;
     }
     struct slice_lengths usual = pace_slice_lengths(&experimenter->pace, running->lead, now);
+    /* Any two rounds hold a whole one, from the start of a burst of visits to the start of the next. */
+    usual.measure =
+        MAX(usual.measure, 2 * pace_round_of_turns(&experimenter->pace, running->choice.speedup_pct, now));
     balance->stretch = slice_lengths_most_stretch(usual, balance->stretch, experimenter->last_run_length);
     running->lengths = slice_lengths_stretched(usual, balance->stretch);
     running->slices =

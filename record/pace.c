@@ -14,7 +14,8 @@
 #define MOST_IN_FLIGHT (INT64_C(1) << 58) /* keeps the sum in range, whatever the program has written */
 #define LONG_TURN (40 * MILLISECOND)
 #define LONGEST_TURN (400 * MILLISECOND)
-#define TURN_MEMORY SECOND
+#define MOST_TURN_STRETCH 10     /* at a 90% speedup */
+#define TURN_MEMORY (2 * SECOND) /* outlasts a stretched turn */
 #define LONGEST_GAP (10 * SECOND)
 
 void pace_visit(struct pace *pace, const struct trace_visit *visit) {
@@ -53,6 +54,14 @@ void pace_turn(struct pace *pace, const struct trace_wait *wait) {
 
 bool pace_has_turns(const struct pace *pace, int64_t now) {
     return pace->turn_waits >= 2 && now - pace->turn_waited_at < TURN_MEMORY;
+}
+
+/* The target's thread keeps its turn until the virtual time is up, and then the other thread has a plain one.
+ */
+int64_t pace_round_of_turns(const struct pace *pace, int speedup_pct, int64_t now) {
+    if (!pace_has_turns(pace, now)) return 0;
+    int64_t stretched = pace->turn_wait * 100 / MAX(100 - speedup_pct, 1);
+    return MIN(stretched, MOST_TURN_STRETCH * pace->turn_wait) + pace->turn_wait;
 }
 
 void pace_new_run(struct pace *pace) {

@@ -37,6 +37,10 @@ void pace_latency(struct pace *pace, uint32_t point, struct reading reading);
 /* Takes a wait for a turn in an interpreter. Slices must span several rounds of turns. */
 void pace_turn(struct pace *pace, const struct trace_wait *wait);
 bool pace_has_turns(const struct pace *pace, int64_t now);
+
+/* The real time that a round of turns can take at this speedup, or 0 if there are no turns. */
+int64_t pace_round_of_turns(const struct pace *pace, int speedup_pct, int64_t now);
+
 void pace_new_run(struct pace *pace);
 
 /* The point that steers the experiments: the busiest of those still being visited. 0 is the tree's CPU work.

@@ -58,9 +58,18 @@ WRAP_WAKE(sem_post, sem_t)
 
 WRAPS(pthread_cond_timedwait);
 
+/* A turn that would outlast the longest pause ends early, and its experiment must then not be used. */
+static void cut_turn_short(struct account *account) {
+    int64_t excess = LOAD(shm->top_credit) - account->credit - PAUSE_LIMIT;
+    struct thread *thread = excess > 0 ? thread_enter() : NULL;
+    if (!thread) return;
+    credit_forgive(account, excess, CAUSE_PAUSE_LIMIT, host_now());
+    thread_leave(thread);
+}
+
 /* A turn in an interpreter must last its time in virtual time, or a faster line would give its thread shorter
  * turns. So the thread that times it waits on for what has been earned meanwhile. */
-static int wait_out_turn(const struct account *account, pthread_cond_t *condition, pthread_mutex_t *lock,
+static int wait_out_turn(struct account *account, pthread_cond_t *condition, pthread_mutex_t *lock,
                          struct timespec until) {
     int result = ETIMEDOUT;
     for (int64_t added = 0, more; result == ETIMEDOUT && !host_is_closed(); added += more) {
@@ -70,6 +79,7 @@ static int wait_out_turn(const struct account *account, pthread_cond_t *conditio
         until.tv_nsec = (until.tv_nsec + more) % SECOND;
         result = REAL(pthread_cond_timedwait)(condition, lock, &until);
     }
+    if (result == ETIMEDOUT) cut_turn_short(account);
     return result;
 }
 

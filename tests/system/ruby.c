@@ -70,6 +70,17 @@ TEST(a_ruby_line_is_a_target_and_its_objects_are_its_allocations) {
     assert_between(table_number("out/heap.csv", "allocated_bytes", "location=app.rb:1"), 9e6, 10.5e6);
 }
 
+/* At 90%, a turn of 0.1 s would take 1 s. From Ruby 3.3, turns are timed by many short waits instead. */
+TEST(a_turn_that_outlasts_the_longest_pause_voids_its_experiment) {
+    if (sh_number("ruby -e 'p RUBY_VERSION.to_f'") > 3.25) return;
+    const char *report = sh_ok(
+        "cork-record --target gvl.rb:10 --speedups 90 --warmup 2 ruby $ROOT/tests/accuracy/ruby/gvl.rb 9 && "
+        "cork-analyze trace.zst");
+    assert_has(report, "needed a pause of over 0.5 s");
+    assert_lacks(report, "too short");
+    assert_lacks(report, "too few visits");
+}
+
 TEST(a_scripts_first_wait_has_its_line_and_its_kind) {
     sh_ok("printf 'thread = Thread.new { sleep(1) }\\nthread.join' > app.rb; cork-record ruby app.rb && "
           "cork-analyze trace.zst --csv out");

@@ -23,6 +23,18 @@ TEST(slices_lengthen_until_they_hold_enough_visits) {
     ck_assert_int_eq(lengths_for(SECOND, 1).measure, 2 * SECOND);
 }
 
+TEST(a_round_of_turns_lengthens_with_the_speedup) {
+    struct pace pace = {0};
+    ck_assert_int_eq(pace_round_of_turns(&pace, 80, SECOND), 0);
+    /* As far apart as stretched turns are. */
+    for (int64_t time = 0; time <= 3 * SECOND; time += 1100 * MILLISECOND)
+        pace_turn(&pace, &(struct trace_wait){.time = time, .duration = 100 * MILLISECOND});
+    ck_assert_int_eq(pace_round_of_turns(&pace, 50, 3 * SECOND), 300 * MILLISECOND);
+    ck_assert_int_eq(pace_round_of_turns(&pace, 80, 3 * SECOND), 600 * MILLISECOND);
+    ck_assert_int_eq(pace_round_of_turns(&pace, 100, 3 * SECOND), 1100 * MILLISECOND);
+    ck_assert_int_eq(pace_round_of_turns(&pace, 80, 60 * SECOND), 0);
+}
+
 TEST(a_target_is_named_by_any_whole_suffix_of_its_path) {
     ck_assert(target_pattern_matches("main.c:7", "/src/app/main.c:7"));
     ck_assert(target_pattern_matches("./app/main.c:07", "/src/app/main.c:7"));
