@@ -107,6 +107,14 @@ static int64_t time_left(const struct experimenter *experimenter, int64_t now) {
     return undelayed < experimenter->last_run_length ? experimenter->last_run_length - undelayed : INT64_MAX;
 }
 
+/* The share of a sped-up slice for which threads other than the target's are likely to be paused. */
+static double paused_share(const struct experimenter *experimenter) {
+    struct choice choice = experimenter->running.choice;
+    double time = experimenter->planner.candidates.items[choice.target].time;
+    return fmin(time / (double)MAX(experimenter->elapsed - experimenter->lost, 1), 1) * choice.speedup_pct /
+           100;
+}
+
 static void size_slices(struct experimenter *experimenter, struct balance *balance, int64_t now) {
     struct running_experiment *running = &experimenter->running;
     if (experimenter->options->whole_runs) {
@@ -114,7 +122,8 @@ static void size_slices(struct experimenter *experimenter, struct balance *balan
         running->slices = 2;
         return;
     }
-    struct slice_lengths usual = pace_slice_lengths(&experimenter->pace, running->lead, now);
+    struct slice_lengths usual =
+        pace_paused_lengths(&experimenter->pace, running->lead, paused_share(experimenter), now);
     /* Any two rounds hold a whole one, from the start of a burst of visits to the start of the next. */
     usual.measure =
         MAX(usual.measure, 2 * pace_round_of_turns(&experimenter->pace, running->choice.speedup_pct, now));

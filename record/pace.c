@@ -113,6 +113,16 @@ struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, 
                                   3 * gap + 10 * MILLISECOND};
 }
 
+struct slice_lengths pace_paused_lengths(const struct pace *pace, uint32_t lead, double paused_share,
+                                         int64_t now) {
+    struct slice_lengths lengths = pace_slice_lengths(pace, lead, now);
+    double gap = lead ? (double)usual_gap(&pace->points.items[lead], now) : 0;
+    int64_t needed = (int64_t)fmin(1.5 * gap / fmax(1 - paused_share, 0.01), COMFORTABLE_WINDOW);
+    lengths.measure = MAX(lengths.measure, needed);
+    lengths.tail = MAX(lengths.tail, needed);
+    return lengths;
+}
+
 struct slice_lengths slice_lengths_stretched(struct slice_lengths lengths, int stretch) {
     for (int step = 0; step < stretch; step++) lengths.settle *= 3;
     lengths.measure = MAX(lengths.measure, lengths.settle / 2);

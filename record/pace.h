@@ -49,6 +49,11 @@ uint32_t pace_lead(const struct pace *pace, int64_t now);
 
 struct slice_lengths pace_slice_lengths(const struct pace *pace, uint32_t lead, int64_t now);
 
+/* Lengthens them to hold a visit while the program is paused for this share of the time, up to a comfortable
+ * length. */
+struct slice_lengths pace_paused_lengths(const struct pace *pace, uint32_t lead, double paused_share,
+                                         int64_t now);
+
 /* Each step of `stretch` gives a slice several times as long to settle. */
 struct slice_lengths slice_lengths_stretched(struct slice_lengths lengths, int stretch);
 

@@ -23,6 +23,18 @@ TEST(slices_lengthen_until_they_hold_enough_visits) {
     ck_assert_int_eq(lengths_for(SECOND, 1).measure, 2 * SECOND);
 }
 
+TEST(slices_hold_a_visit_of_a_program_that_is_mostly_paused) {
+    struct pace pace = {0};
+    for (int64_t time = 0; time <= SECOND; time += 8 * MILLISECOND)
+        pace_visit(&pace, &(struct trace_visit){.point = 1, .time = time, .count = 1});
+    ck_assert_int_eq(pace_paused_lengths(&pace, 1, 0.5, SECOND).measure, 40 * MILLISECOND);
+    struct slice_lengths slowed = pace_paused_lengths(&pace, 1, 0.9, SECOND);
+    assert_near(slowed.measure, 120 * MILLISECOND, MILLISECOND);
+    assert_near(slowed.tail, 120 * MILLISECOND, MILLISECOND);
+    ck_assert_int_eq(pace_paused_lengths(&pace, 1, 1, SECOND).measure, 200 * MILLISECOND);
+    ck_assert_int_eq(pace_paused_lengths(&pace, 0, 1, SECOND).measure, 40 * MILLISECOND);
+}
+
 TEST(a_round_of_turns_lengthens_with_the_speedup) {
     struct pace pace = {0};
     ck_assert_int_eq(pace_round_of_turns(&pace, 80, SECOND), 0);
