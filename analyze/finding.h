@@ -4,6 +4,7 @@
 
 #include "analyze/estimate/curve.h"
 #include "analyze/estimate/percentiles.h"
+#include "analyze/estimate/ranking.h"
 #include "analyze/profile.h"
 
 enum { LINE_SHARES = 3 };
@@ -31,8 +32,6 @@ struct finding {
     struct line_share waker_lines[LINE_SHARES];
     struct line_share waiting_lines[LINE_SHARES]; /* where it waited */
 };
-
-enum { HOT_PCT = 10 }; /* a share of time that an ordinary profiler would point to */
 
 /* The mildest caveat, which any other replaces. */
 extern const char caveat_of_phase[];

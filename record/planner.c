@@ -74,6 +74,13 @@ static uint32_t next_for_ranking(struct planner *planner, const struct standing 
                                                                 : standing_unjudged_hottest(standing);
 }
 
+/* Returns 0 to leave this choice to filling in. */
+static uint32_t next_to_judge(struct planner *planner, const struct standing *standing) {
+    if (++planner->choices <= UNSHARED_CHOICES) return next_for_ranking(planner, standing);
+    uint32_t to_rank = planner->choices % SHARED_EVERY ? next_for_ranking(planner, standing) : 0;
+    return to_rank ?: planner->choices % 2 ? standing_hotspot_to_dismiss(standing) : 0;
+}
+
 struct contender {
     uint32_t target;
     double interest;
@@ -137,15 +144,13 @@ bool planner_choose(struct planner *planner, int64_t elapsed, struct choice *cho
     struct standing standing = standing_of(&planner->candidates, elapsed, planner->is_for_latency);
     if (standing.kind == TARGET_KINDS) return false;
     planner->leader = standing.leader;
-    bool may_rank =
-        !planner->try_all && (++planner->choices <= UNSHARED_CHOICES || planner->choices % SHARED_EVERY);
-    uint32_t to_rank = may_rank ? next_for_ranking(planner, &standing) : 0;
-    uint32_t target = to_rank ? to_rank : next_to_fill_in(planner, &standing);
+    uint32_t to_judge = planner->try_all ? 0 : next_to_judge(planner, &standing);
+    uint32_t target = to_judge ? to_judge : next_to_fill_in(planner, &standing);
     if (!target) return false;
 
     /* Only a target that is known to help has a curve worth drawing. */
     struct candidate *candidate = &planner->candidates.items[target];
-    bool draws_curve = planner->try_all || (!to_rank && candidate->gains.count >= VERDICT_EXPERIMENTS &&
+    bool draws_curve = planner->try_all || (!to_judge && candidate->gains.count >= VERDICT_EXPERIMENTS &&
                                             candidate_gain_pct(candidate, standing.yardstick).low > 0);
     size_t step = !draws_curve ? 0 : planner->try_all ? candidate->curve_steps++ : ++candidate->curve_steps;
     /* Each order is followed by its mirror image, so that drift cancels. */

@@ -4,6 +4,7 @@
 
 /* A group gets this many experiments at most, and only for this many lines or more. */
 enum { GROUP_EXPERIMENTS = 3, GROUP_MEMBERS = 4 };
+enum { HOTSPOT_EXPERIMENTS = 32 };
 #define FIRST_GUESS_AT_NOISE 6.0
 #define MOSTLY 0.8
 
@@ -90,6 +91,20 @@ uint32_t standing_unjudged_hottest(const struct standing *standing) {
     vec_each (candidate, standing->all)
         if (runs(standing, candidate) && (!hottest || candidate->time > hottest->time)) hottest = candidate;
     return hottest && hottest->gains.count < VERDICT_EXPERIMENTS ? id_of(standing->all, hottest) : 0;
+}
+
+uint32_t standing_hotspot_to_dismiss(const struct standing *standing) {
+    const struct candidate *hottest = NULL;
+    vec_each (candidate, standing->all)
+        if (runs(standing, candidate) && (!hottest || candidate->time > hottest->time) &&
+            candidate_gain_pct(candidate, standing->yardstick).low <= LEAST_GAIN_PCT)
+            hottest = candidate;
+    if (!hottest || hottest->chosen >= HOTSPOT_EXPERIMENTS) return 0;
+    double share = fmin(hottest->time / standing->yardstick.elapsed, 1);
+    /* The report asks for half of what the share suggests, but its intervals are wider. */
+    bool may_matter =
+        candidate_gain_pct(hottest, standing->yardstick).high > share * HEADLINE_SPEEDUP_PCT / 4;
+    return 100 * share >= HOT_PCT && may_matter ? id_of(standing->all, hottest) : 0;
 }
 
 double standing_interest_in(const struct standing *standing, const struct candidate *candidate) {

@@ -24,6 +24,9 @@ uint32_t standing_most_doubted(const struct standing *standing);
 /* The report should be able to say of the hottest target whether it matters. 0 once it can. */
 uint32_t standing_unjudged_hottest(const struct standing *standing);
 
+/* The hottest target that shows no gain. 0 once the report could dismiss it, or enough has been spent. */
+uint32_t standing_hotspot_to_dismiss(const struct standing *standing);
+
 /* What more experiments on a target are worth to the report. A hot one is worth trying until it can be called
  * worthless, and a thread's whole body says little, as does a function that does little but call another. */
 double standing_interest_in(const struct standing *standing, const struct candidate *candidate);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { FEW_EXPERIMENTS = 10 }; /* a recording with fewer settles nothing */
+enum { HOT_PCT = 10 };         /* a share of time that an ordinary profiler would point to */
 
 /* Gains at a 50% speedup. A smaller one is not worth looking for. */
 #define LEAST_GAIN_PCT 1.5

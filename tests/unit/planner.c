@@ -158,6 +158,18 @@ TEST(once_it_is_settled_the_leaders_curve_is_filled_in_with_drift_balanced) {
     assert_near(sped_up_first, 0, 1);
 }
 
+TEST_EACH(a_hot_line_that_does_not_matter_is_tried_until_that_shows_through_the_noise, SEEDS) {
+    start(_i, 6);
+    give_time(0, 6, 0.15);
+    give_time(1, 1, 0.16);
+    for (int i = 0; i < 220; i++) run_experiment();
+    struct spread gains = program.planner.candidates.items[line_of(1, 0)].gains;
+    bool is_dismissed =
+        gains.mean + 2 * program.noise_pct / sqrt(gains.count) < 4; /* half of its share's worth */
+    ck_assert(is_dismissed || chosen(line_of(1, 0)) >= 32);
+    ck_assert_uint_le(chosen(line_of(1, 0)), 50);
+}
+
 TEST(lines_get_most_of_the_experiments_and_other_kinds_some) {
     start(1, 1);
     for (enum target_kind kind = 0; kind <= TARGET_WAIT; kind++)
