@@ -113,7 +113,8 @@ def prepare(bench: Bench, name: str) -> Study:
 
 
 def prediction(row: Row) -> str:
-    return "predicted {gain_pct} ({gain_low_pct} to {gain_high_pct}) at {time_pct}% of the time".format(**row)
+    form = "{verdict}, predicted {gain_pct} ({gain_low_pct} to {gain_high_pct}) at {time_pct}% of the time"
+    return form.format(**row)
 
 
 def look(study: Study) -> None:
@@ -146,10 +147,10 @@ def remove_slow_lines(study: Study) -> None:
         "OFF_PATH": study.add_slow_line("OFF_PATH", study.subject.off_path)
     }
     study.build()
-    study.record([], SETTLING_SECONDS / 2)
+    print(study.record([], SETTLING_SECONDS / 2))
     for name, target in targets.items():
         row = study.row_of(target)
-        print(f"{name}: {target} ranks {row['rank']}, {row['verdict']}: {prediction(row)}")
+        print(f"{name}: {target} ranks {row['rank']}: {prediction(row)}")
 
     study.predict(100, *targets.values())
     for (name, target), real in zip(targets.items(), study.real_gains(*[{name: 0} for name in targets])):
