@@ -19,7 +19,7 @@ class Case:
     line: str
     target: str
     is_latency: bool
-    time_factor: int  # for a program that says that its experiments are long
+    time_factor: int  # for a program that says that its experiments are long, as its own slices then are
 
     @property
     def name(self) -> str:
@@ -78,7 +78,7 @@ class Truths:
         key = f"{case.name} {pct}"
         if key not in self.known:
             for seconds in (self.seconds, 2 * self.seconds):
-                answer = run(binary, seconds, case.knob, pct, cwd=binary.parent)
+                answer = run(binary, seconds * case.time_factor, case.knob, pct, cwd=binary.parent)
                 self.known[key] = [float(word) for word in answer.split()]
                 if self.known[key][1] <= STEADY:
                     break

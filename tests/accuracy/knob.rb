@@ -15,23 +15,30 @@ module Knob
   STEADY = [(2**61) - 1, (2**61) - 3].freeze
 
   @slice = 0.2
-  @is_cut = false
+  @index = 0
+  @hundredths = 0
   @visits = Hash.new { |visits, index| visits[index] = [] }
 
   class << self
-    # In seconds, for a program that takes long to reach a steady state.
+    # In seconds, longer for a program that settles slowly, and shorter for one whose speed wanders.
     attr_writer :slice
 
-    def scaled(knob, amount) = @is_cut && knob == CUT_KNOB ? amount * (100 - PCT) / 100 : amount
+    # What rounding leaves over is carried to the next call, or a small amount would be cut by too much.
+    def scaled(knob, amount)
+      return amount unless knob == CUT_KNOB && (@index % 4).between?(1, 2)
 
-    # Slices go plain, cut, cut, plain, and the first fifth of each is left out.
+      whole, @hundredths = ((amount * (100 - PCT)) + @hundredths).divmod(100)
+      whole
+    end
+
+    # Slices go plain, cut, cut, plain, and the first fifth of each is left out. A unit of work counts in the
+    # slice that it began in, or long ones would more often fall between two.
     def done
       Cork.progress("done")
       time = now - START
       finish if time >= [SECONDS, PCT.zero? ? 0 : 12 * @slice].max
-      index, into = time.divmod(@slice)
-      @is_cut = [1, 2].include?(index % 4)
-      @visits[index] << time if PCT.positive? && into > @slice / 5
+      @visits[@index] << time if PCT.positive? && time > (@index + 0.2) * @slice
+      @index = time.div(@slice)
     end
 
     private
@@ -49,9 +56,12 @@ module Knob
       (times[last] - times[first]) / (last - first)
     end
 
-    def blocks
-      costs = @visits.values.map { |times| cost(times) }
-      costs.each_slice(4).select { |four| four.size == 4 }.map { |a, b, c, d| [a + d, b + c] }
+    def slice_costs = @visits.select { |_, times| times.size > 1 }.transform_values { |times| cost(times) }
+
+    # A slow start or a stall may leave a slice empty, so blocks go by the slices' numbers.
+    def blocks(costs = slice_costs)
+      fours = 0.step(costs.keys.max, 4).map { |first| costs.values_at(*first...(first + 4)) }
+      fours.select(&:all?).map { |a, b, c, d| [a + d, b + c] }
     end
 
     def gain(pairs = blocks)

@@ -43,7 +43,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--noise", action="store_true", help="with other processes taking bursts of each CPU")
     parser.add_argument("--no-coz", action="store_true")
     parser.add_argument("--runs", type=int, help="take this many lines in turn, to count intervals that hold")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if not all(word.isdigit() and word.endswith("0") for word in args.speedups.split(",")):
+        parser.error("give --speedups in tens, such as 20,50: some lines have only ten steps to cut")
+    return args
 
 
 def chosen_cases(names: list[str]) -> list[Case]:

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Two threads take turns of 100 ms. Only one gets anything done, and the other takes its turn at any speed.
-# Experiments span several turns, so it is recorded 5 times as long.
+# Experiments span several turns, so it is recorded 8 times as long, for about a minute.
 require_relative "../knob"
 
 Knob.slice = 0.6
