@@ -12,6 +12,7 @@
 struct balance {
     int stretch;                /* how many times its slices have been lengthened */
     double count, sum, squares; /* of the imbalances since then */
+    double direction;           /* the sign of those that lengthened them */
 };
 
 /* Takes one experiment's effect on visits, and on the work of those threads. Returns true if the experiments

@@ -79,7 +79,22 @@ TEST(a_draining_queue_shows_as_less_work_for_each_visit) {
         ck_assert(!balance_is_off(&balance, (struct effect){50, 100, 70 + (i % 2 ? 3 : -3)},
                                   (struct effect){50, 100, 70}));
     balance = (struct balance){0};
-    ck_assert(balance_is_off(&balance, (struct effect){50, 100, 50}, (struct effect){50, 100, 66}));
+    for (int i = 1; i <= 3; i++)
+        ck_assert_int_eq(balance_is_off(&balance, (struct effect){50, 100, 50}, (struct effect){50, 100, 66}),
+                         i == 3);
+}
+
+TEST(work_whose_cost_wanders_is_not_taken_for_a_deep_queue) {
+    static const double costs[] = {130, 118, 85, 100, 76, 112};
+    struct effect no_gain = {50, 100, 100};
+    struct balance balance = {0};
+    for (size_t i = 0; i < 5 * COUNT_OF(costs); i++)
+        ck_assert(!balance_is_off(&balance, no_gain, (struct effect){50, 100, costs[i % COUNT_OF(costs)]}));
+
+    balance = (struct balance){0};
+    while (!balance_is_off(&balance, no_gain, (struct effect){50, 100, 120})) continue;
+    balance_stretch(&balance);
+    ck_assert(!balance_is_off(&balance, no_gain, (struct effect){50, 100, 80}));
 }
 
 TEST(a_queue_that_has_proved_deep_is_doubted_on_less_evidence) {
