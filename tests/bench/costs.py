@@ -89,7 +89,9 @@ def scopes_and_heap(bench: Bench) -> None:
 
 
 def ruby(bench: Bench) -> None:
-    overhead_row(bench, "2 s of Ruby", ["ruby", HERE / "load.rb", 300_000], 1.05, with_coz=False)
+    """Both heaps start at one size. A few more live objects can otherwise grow one and not the other."""
+    command = ["env", "RUBY_GC_HEAP_INIT_SLOTS=40000", "ruby", HERE / "load.rb", 300_000]
+    overhead_row(bench, "2 s of Ruby", command, 1.05, with_coz=False)
 
 
 def build_giant(bench: Bench) -> Path:
