@@ -86,19 +86,23 @@ uint32_t standing_most_doubted(const struct standing *standing) {
                                                                                      : standing->rival;
 }
 
-uint32_t standing_unjudged_hottest(const struct standing *standing) {
+/* Of those that are not sure to gain more than that. NULL if there is none. */
+static const struct candidate *hottest_up_to(const struct standing *standing, double gain_pct) {
     const struct candidate *hottest = NULL;
     vec_each (candidate, standing->all)
-        if (runs(standing, candidate) && (!hottest || candidate->time > hottest->time)) hottest = candidate;
+        if (runs(standing, candidate) && (!hottest || candidate->time > hottest->time) &&
+            candidate_gain_pct(candidate, standing->yardstick).low <= gain_pct)
+            hottest = candidate;
+    return hottest;
+}
+
+uint32_t standing_unjudged_hottest(const struct standing *standing) {
+    const struct candidate *hottest = hottest_up_to(standing, INFINITY);
     return hottest && hottest->gains.count < VERDICT_EXPERIMENTS ? id_of(standing->all, hottest) : 0;
 }
 
 uint32_t standing_hotspot_to_dismiss(const struct standing *standing) {
-    const struct candidate *hottest = NULL;
-    vec_each (candidate, standing->all)
-        if (runs(standing, candidate) && (!hottest || candidate->time > hottest->time) &&
-            candidate_gain_pct(candidate, standing->yardstick).low <= LEAST_GAIN_PCT)
-            hottest = candidate;
+    const struct candidate *hottest = hottest_up_to(standing, LEAST_GAIN_PCT);
     if (!hottest || hottest->chosen >= HOTSPOT_EXPERIMENTS) return 0;
     double share = fmin(hottest->time / standing->yardstick.elapsed, 1);
     /* The report asks for half of what the share suggests, but its intervals are wider. */
