@@ -82,11 +82,14 @@ static void add_curve(struct finding *finding, const struct profile *profile, st
                  (struct effect){(*each)->speedup_pct, trial->baseline, fmax(trial->baseline - saved, 0)});
     }
     if (effects->count) curve_init(&finding->curve, effects->items, effects->count);
+    if (measure.metric == METRIC_THROUGHPUT) curve_check_for_luck(&finding->curve, finding->time_pct);
     if (shared_noise_pct > 0) curve_allow_for_noise(&finding->curve, shared_noise_pct);
     vec_each (level, &finding->curve.levels)
         add_percentiles(finding, profile, measure, &used, level->speedup_pct);
 
     if (factor != 1) finding->caveat = caveat_of_phase;
+    if (finding->curve.is_luck)
+        finding->caveat = "its time is too little for such a change; record for longer";
     if (!settled) finding->caveat = "queues had not settled, so this may not last; record for longer";
     vec_deinit(&used);
 }
@@ -149,7 +152,7 @@ bool finding_is_false_hotspot(const struct finding *finding) {
     const struct curve *curve = &finding->curve;
     if (!(finding->time_pct >= HOT_PCT) || finding->verdict == VERDICT_HELPS) return false;
     return finding->verdict != VERDICT_UNSURE ||
-           (curve->experiments >= VERDICT_EXPERIMENTS &&
-            curve->headline_gain_pct.high <
-                fmin(finding->time_pct, 100) * curve->headline_speedup_pct / 100 / 2);
+           (curve_can_be_judged(curve) && curve->headline_gain_pct.high < fmin(finding->time_pct, 100) *
+                                                                              curve->headline_speedup_pct /
+                                                                              100 / 2);
 }

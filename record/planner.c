@@ -162,12 +162,15 @@ bool planner_choose(struct planner *planner, int64_t elapsed, struct choice *cho
 }
 
 /* As the report will have it. */
-static enum verdict verdict_on(const struct candidate *candidate, int64_t elapsed) {
+static enum verdict verdict_on(const struct planner *planner, const struct candidate *candidate,
+                               int64_t elapsed) {
     if (!candidate->effects.count) return VERDICT_UNSURE;
     struct curve curve;
     curve_init(&curve, candidate->effects.items, candidate->effects.count);
+    double time_pct = 100 * candidate->time / (double)elapsed;
+    if (!planner->is_for_latency) curve_check_for_luck(&curve, time_pct);
     curve_allow_for_bias(&curve, 1);
-    enum verdict verdict = curve_verdict(&curve, 100 * candidate->time / (double)elapsed);
+    enum verdict verdict = curve_verdict(&curve, time_pct);
     curve_deinit(&curve);
     return verdict;
 }
@@ -184,7 +187,8 @@ bool planner_is_confident(const struct planner *planner, int64_t elapsed) {
     if (standing.kind == TARGET_KINDS || planner->learnt < FEW_EXPERIMENTS) return false;
     if (planner->try_all) {
         vec_each (candidate, &planner->candidates)
-            if (candidate->time > 0 && verdict_on(candidate, elapsed) == VERDICT_UNSURE) return false;
+            if (candidate->time > 0 && verdict_on(planner, candidate, elapsed) == VERDICT_UNSURE)
+                return false;
         return true;
     }
     if (standing.rival) return false;
@@ -192,5 +196,5 @@ bool planner_is_confident(const struct planner *planner, int64_t elapsed) {
     if (functions_are_owed(planner, &standing)) return false;
     if (!standing.leader) return planner->learnt > UNSHARED_CHOICES;
     return is_confirmed(planner, &standing) &&
-           verdict_on(&planner->candidates.items[standing.leader], elapsed) != VERDICT_UNSURE;
+           verdict_on(planner, &planner->candidates.items[standing.leader], elapsed) != VERDICT_UNSURE;
 }

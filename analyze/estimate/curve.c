@@ -1,6 +1,7 @@
 #include "analyze/estimate/curve.h"
 
 #include "analyze/estimate/random.h"
+#include "analyze/estimate/ranking.h"
 
 #include <math.h>
 
@@ -16,6 +17,9 @@
 #define DOUBT_PER_STOLEN 2.5
 #define SHORTFALL_PER_DOUBT 0.5
 #define OWN_STOLEN_PCT 2
+
+/* A share of time is itself a sample, so a gain may pass what it suggests by this factor. */
+#define LUCKY_EXCESS 1.5
 
 const char *const verdict_names[] = {"unsure", "helps", "no-effect", "hurts"};
 
@@ -115,6 +119,12 @@ void curve_init(struct curve *curve, const struct effect *effects, size_t count)
     add_intervals(curve, effects, noise);
 }
 
+void curve_check_for_luck(struct curve *curve, double time_pct) {
+    double most = LUCKY_EXCESS * time_pct * curve->headline_speedup_pct / 100 + METHOD_ERROR_PCT;
+    curve->is_luck = curve->experiments < FEW_EXPERIMENTS &&
+                     (curve->headline_gain_pct.low > most || curve->headline_gain_pct.high < -most);
+}
+
 /* A margin of some points, plus parts of the gain and of the speedup. The last is for the high end alone. */
 struct margin {
     double points, of_gain, of_speedup, above_of_speedup;
@@ -164,8 +174,12 @@ void curve_deinit(struct curve *curve) {
     vec_deinit(&curve->levels);
 }
 
+bool curve_can_be_judged(const struct curve *curve) {
+    return curve->experiments >= VERDICT_EXPERIMENTS && !curve->is_luck;
+}
+
 enum verdict curve_verdict(const struct curve *curve, double time_pct) {
-    if (curve->experiments < VERDICT_EXPERIMENTS) return VERDICT_UNSURE;
+    if (!curve_can_be_judged(curve)) return VERDICT_UNSURE;
     /* A gain is nothing if it is a third of what the target's share suggests, kept between 2 and 5 points. */
     double nothing = fmin(fmax(time_pct * curve->headline_speedup_pct / 100 / 3, 2), 5);
     struct interval gain = curve->headline_gain_pct;
@@ -175,6 +189,6 @@ enum verdict curve_verdict(const struct curve *curve, double time_pct) {
 }
 
 double curve_cautious_gain_pct(const struct curve *curve) {
-    if (curve->experiments < VERDICT_EXPERIMENTS || isnan(curve->headline_gain_pct.low)) return -INFINITY;
+    if (!curve_can_be_judged(curve) || isnan(curve->headline_gain_pct.low)) return -INFINITY;
     return curve->headline_gain_pct.low * curve_headline_scale(curve);
 }

@@ -26,6 +26,7 @@ struct curve {
     int headline_speedup_pct;
     struct interval headline_gain_pct;
     double headline_noise_pct; /* the part of its reach that more experiments would shrink */
+    bool is_luck;              /* it then has no verdict, and no rank */
 };
 
 enum { VERDICT_EXPERIMENTS = 3 }; /* the fewest that can give one */
@@ -35,6 +36,10 @@ extern const char *const verdict_names[];
 /* Needs at least one effect. The same effects always give the same curve. */
 void curve_init(struct curve *curve, const struct effect *effects, size_t count);
 void curve_deinit(struct curve *curve);
+
+/* A few noisy experiments can agree on a change in throughput far beyond the time that their target takes,
+ * which is `time_pct` of the elapsed time. This marks such a curve. Call it before any widening. */
+void curve_check_for_luck(struct curve *curve, double time_pct);
 
 /* Widens the intervals for what resampling cannot see: the method's own error, and the luck of having come
  * first among this many `rivals` that were as good within their noise. Call it once. */
@@ -53,6 +58,8 @@ static inline size_t curve_band_points(const struct curve *curve) {
 
 /* The fitted gain at any speedup from 0 to 100. */
 struct interval curve_gain_at(const struct curve *curve, double speedup_pct);
+
+bool curve_can_be_judged(const struct curve *curve);
 
 /* `time_pct` is the target's share of elapsed time, which sets how small a gain is nothing. */
 enum verdict curve_verdict(const struct curve *curve, double time_pct);

@@ -61,6 +61,18 @@ TEST_EACH(a_hot_line_that_is_unsure_is_dismissed_only_if_it_cannot_gain_much, 2)
     ck_assert_str_eq(table_text("out/targets.csv", "verdict", "target=app.c:2"), "unsure");
 }
 
+TEST(a_small_line_does_not_lead_on_a_few_experiments_that_its_time_cannot_explain) {
+    struct synthetic_line lines[] = {{"lucky();", 3, 0.4, 0}, {"real();", 20, 0.2, 0}};
+    struct synthetic trace = {.lines = lines, .line_count = COUNT_OF(lines)};
+    synthetic_begin(&trace, "t.zst");
+    for (int i = 0; i < 10; i++) synthetic_experiment(&trace, 1 + i % 2, 50);
+    synthetic_end(&trace);
+    assert_has(sh_ok("cork-analyze t.zst --csv out"),
+               "unsure, after 5 experiments\n    ! its time is too little");
+    assert_near(TARGET("rank", "target=app.c:2"), 1, 0);
+    ck_assert_str_eq(VERDICT("target=app.c:2"), "helps");
+}
+
 TEST(many_lines_still_fit_a_screen_and_the_false_hotspot_is_pointed_out) {
     struct synthetic_line many[12] = {{"hot_but_idle();", 90, 0, 0}};
     for (size_t i = 1; i < COUNT_OF(many); i++) many[i] = (struct synthetic_line){"small();", 8, 0.08, 0};
