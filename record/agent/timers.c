@@ -158,7 +158,9 @@ int64_t timers_weigh(struct timers *timers, const siginfo_t *signal, int64_t now
         int64_t late = now - timers->armed_at - timers->armed_for;
         if (late >= 0 && late < MOST_SAMPLE_COST && !timers->is_coasting)
             timers->sample_cost += (late - timers->sample_cost) / 8;
-        return too_soon || timers->after_probe ? 0 : settings.sample_period;
+        if (too_soon || timers->after_probe) return 0;
+        /* Jitter evens out only while each period is drawn afresh. */
+        return timers->is_coasting ? timers->armed_for : settings.sample_period;
     }
 
     /* With no word from perf for many periods of this thread's running, the program has closed it. */

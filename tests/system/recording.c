@@ -75,7 +75,17 @@ TEST(no_experiments_means_no_delays) {
 TEST(warmup_holds_experiments_back_and_interval_sets_the_rate) {
     sh_ok("cork-record --warmup 0.6 --interval 20 $PROGRAMS/serial 1.5 && " ANALYZE);
     assert_between(table_number("out/experiments.csv", "start_s", ""), 0.6, 1.5);
-    assert_between(count_of(sh_ok("cork-analyze --dump trace.zst"), "\"weight_us\":20000"), 5, 100);
+    /* A period is half the interval at least. */
+    assert_between(sh_number("cork-analyze --dump trace.zst | grep -cE '\"weight_us\":[12][0-9]{4},'"), 5,
+                   1500.0 / 10);
+}
+
+TEST(a_sample_outside_experiments_weighs_the_work_that_it_stands_for) {
+    sh_ok("cork-record --no-experiments $PROGRAMS/serial 1.5 && cork-analyze --dump trace.zst | "
+          "sed -nE 's/.*\"weight_us\":([0-9]+),\"cpu_us\":([0-9]+).*/\\1 \\2/p' > samples");
+    assert_between(
+        sh_number("awk '{ near += $2 > 0.9 * $1 && $2 < 1.1 * $1 } END { print near / NR }' samples"), 0.5,
+        1);
 }
 
 TEST(another_language_reads_the_trace_from_the_format_page_alone) {

@@ -102,7 +102,7 @@ TEST(a_thread_that_switches_often_and_then_seldom_is_sampled_throughout) {
     assert_between(sh_number("awk '{ sum += $1 } END { print sum / 1000 }' weights"), used_ms / 2,
                    used_ms * 2);
     bool has_perf = !strcmp(json_query("r.json", "it['recording']['sampler']"), "perf");
-    if (has_perf) assert_between(sh_number("tail -100 weights | grep -c '^1000$'"), 50, 100);
+    if (has_perf) assert_between(sh_number("tail -100 weights | awk '$1 < 1500' | wc -l"), 50, 100);
 }
 
 TEST(processes_of_a_few_milliseconds_under_make_give_one_profile) {
