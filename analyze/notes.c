@@ -61,8 +61,8 @@ static void explain_doubt(struct report *report) {
         NOTE(report, "The ranking is not settled, and is too noisy for any sensible length of run. Use a "
                      "quieter machine, or name one line with --target.");
     else
-        NOTE(report, "The ranking is not settled. Record about %.0f s more, or use --until-confident.",
-             ceil(more_s / unit) * unit);
+        NOTE(report, "The ranking is not settled. Record about %.0f s more%s.", ceil(more_s / unit) * unit,
+             report->profile->origin.until_confident ? "" : ", or use --until-confident");
 }
 
 static void explain_experiments(struct report *report) {

@@ -60,6 +60,7 @@ void origin_add_settings(struct profile *profile, const struct trace_settings *s
     if (settings->interval >= MICROSECOND) origin->interval = MIN(settings->interval, SECOND);
     origin->max_slowdown_pct = settings->max_slowdown_pct;
     origin->has_whole_runs = settings->whole_runs;
+    origin->until_confident = settings->until_confident;
     origin->has_chosen_targets = settings->targets.count > 0;
 }
 

@@ -92,7 +92,8 @@ struct profile_origin {
     bool has_arguments;
     int64_t cpus, warmup, max_slowdown_pct, interval;
     int64_t unix_time; /* when the recording began; 0 if unknown */
-    bool samples_waits, has_experiments, has_whole_runs, has_chosen_targets, tries_kind[TARGET_KINDS];
+    bool samples_waits, has_experiments, has_whole_runs, has_chosen_targets, until_confident;
+    bool tries_kind[TARGET_KINDS];
 };
 
 /* Starts zeroed, apart from what it is asked to keep. */

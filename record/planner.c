@@ -194,7 +194,7 @@ bool planner_is_confident(const struct planner *planner, int64_t elapsed) {
     if (standing.rival) return false;
     if (standing_unjudged_hottest(&standing)) return false;
     if (functions_are_owed(planner, &standing)) return false;
-    if (!standing.leader) return planner->learnt > UNSHARED_CHOICES;
+    if (!standing.leader) return planner->learnt > UNSHARED_CHOICES && !standing_may_hide_gain(&standing);
     return is_confirmed(planner, &standing) &&
            verdict_on(planner, &planner->candidates.items[standing.leader], elapsed) != VERDICT_UNSURE;
 }

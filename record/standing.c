@@ -111,6 +111,13 @@ uint32_t standing_hotspot_to_dismiss(const struct standing *standing) {
     return 100 * share >= HOT_PCT && may_matter ? id_of(standing->all, hottest) : 0;
 }
 
+bool standing_may_hide_gain(const struct standing *standing) {
+    vec_each (candidate, standing->all)
+        if (runs(standing, candidate) && 100 * hope_of(standing, candidate) > HOT_PCT * HEADLINE_SPEEDUP_PCT)
+            return true;
+    return false;
+}
+
 double standing_interest_in(const struct standing *standing, const struct candidate *candidate) {
     double by_time = gain_bound_pct(candidate->time, standing->yardstick);
     struct interval gain = candidate_gain_pct(candidate, standing->yardstick);

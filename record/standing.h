@@ -27,6 +27,9 @@ uint32_t standing_unjudged_hottest(const struct standing *standing);
 /* The hottest target that shows no gain. 0 once the report could dismiss it, or enough has been spent. */
 uint32_t standing_hotspot_to_dismiss(const struct standing *standing);
 
+/* Noise raises the bar, and can raise it past a gain that no user would want to overlook. */
+bool standing_may_hide_gain(const struct standing *standing);
+
 /* What more experiments on a target are worth to the report. A hot one is worth trying until it can be called
  * worthless, and a thread's whole body says little, as does a function that does little but call another. */
 double standing_interest_in(const struct standing *standing, const struct candidate *candidate);

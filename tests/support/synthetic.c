@@ -23,7 +23,8 @@ void synthetic_begin(struct synthetic *trace, const char *file) {
 
     WRITE(HEADER, header, TRACE_MAGIC, "synthetic", TRACE_VERSION, TRACE_OLDEST_READER);
     WRITE(SETTINGS, settings, .command = {(const char *[]){"./app", trace->path}, 2}, .sampler = "perf",
-          .interval = MILLISECOND, .experiments = 1, .heap_interval = trace->samples_heap);
+          .interval = MILLISECOND, .experiments = 1, .heap_interval = trace->samples_heap,
+          .until_confident = trace->until_confident);
     WRITE(MACHINE, machine, .cpus = 2);
     WRITE(MODULE, module, "/app", trace->build_id, 1, 1, 1);
     WRITE(FILE, file, trace->path, 1);

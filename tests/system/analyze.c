@@ -204,15 +204,16 @@ TEST(a_functions_time_is_that_of_all_its_lines) {
     assert_near(TARGET("time_pct", "target=func:work kind=function"), 90 + 40 + 58 + 20, 0);
 }
 
-TEST(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs) {
-    struct synthetic trace = {.lines = usual_lines, .line_count = COUNT_OF(usual_lines)};
+TEST_EACH(the_report_states_the_slowdown_and_how_much_more_an_unsure_ranking_needs, 2) {
+    struct synthetic trace = {
+        .lines = usual_lines, .line_count = COUNT_OF(usual_lines), .until_confident = _i};
     synthetic_begin(&trace, "t.zst");
     for (int i = 0; i < 12; i++) synthetic_experiment(&trace, 2, 50);
     synthetic_end(&trace);
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, "12 experiments (1.00× as long)");
     /* Four experiments on each of the two untried lines that might gain more, at 0.2 s each. */
-    assert_has(report, "Record about 2 s more");
+    assert_has(report, _i ? "Record about 2 s more." : "Record about 2 s more, or use");
 
     synthetic_usual((struct synthetic){0});
     assert_lacks(sh_ok("cork-analyze t.zst"), "not settled");

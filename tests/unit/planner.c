@@ -140,6 +140,17 @@ TEST(a_program_with_nothing_to_gain_is_settled_too) {
     ck_assert_int_lt(program.experiments, 60);
 }
 
+TEST_EACH(a_burst_of_noise_does_not_pass_for_nothing_to_gain, SEEDS) {
+    start(_i + 1, 25);
+    give_time(0, 1, 0.15);
+    give_time(1, 1, 0.45);
+    run_until_confident(20);
+    program.noise_pct = 1.5;
+    run_until_confident(1000);
+    ck_assert_int_lt(program.experiments, 1000);
+    ck_assert_uint_eq(planner_leader(&program.planner), line_of(0, 0));
+}
+
 TEST(once_it_is_settled_the_leaders_curve_is_filled_in_with_drift_balanced) {
     start(1, 1);
     give_time(0, 1, 0.4);
