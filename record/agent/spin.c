@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LOOP_BYTES = 32, FRAME_BYTES = 128 };
+enum { LOOP_BYTES = 32, ONE_TEST_LOOP_BYTES = 16, FRAME_BYTES = 128 };
 /* Work that is repeated on the same data comes back to the same registers, so it matches by chance. */
 enum { LIKELY_MATCHES = 3, SURE_MATCHES = 12 };
 
@@ -19,14 +19,19 @@ static uintptr_t hint_near(uintptr_t pc) {
     return 0;
 }
 
-/* The loop round a hint ends at a short jump back over it. */
-static struct spin_loop loop_around(uintptr_t hint) {
-    for (uintptr_t at = hint + SPIN_HINT_BYTES; at < hint + LOOP_BYTES && is_on_page_of(hint, at, JUMP_BYTES);
+/* A tight loop ends at a short jump back to pc or before it. Returns one with no matches if there is none. */
+static struct spin_loop loop_around(uintptr_t pc, int matches) {
+    for (uintptr_t at = pc; at < pc + LOOP_BYTES && is_on_page_of(pc, at, JUMP_BYTES);
          at += INSTRUCTION_ALIGNMENT) {
         uintptr_t start = jump_destination((const unsigned char *)at, at);
-        if (hint - start < LOOP_BYTES) return (struct spin_loop){start, at, SURE_MATCHES};
+        if (pc - start < LOOP_BYTES) return (struct spin_loop){start, at, matches};
     }
-    return (struct spin_loop){hint, hint + SPIN_HINT_BYTES, SURE_MATCHES};
+    return (struct spin_loop){0};
+}
+
+static struct spin_loop loop_of_hint(uintptr_t hint) {
+    struct spin_loop loop = loop_around(hint, SURE_MATCHES);
+    return loop.matches ? loop : (struct spin_loop){hint, hint + SPIN_HINT_BYTES, SURE_MATCHES};
 }
 
 static uint64_t hash_low_words(uint64_t hash, struct saved_registers saved) {
@@ -86,13 +91,18 @@ static struct spin_look take_look(const struct spin_watch *watch, const ucontext
     return look;
 }
 
+/* One instruction twice may be a slow one that periodic work keeps coming to. It counts only in a loop with
+ * room for just a read and its test, where some processors take nearly every signal at the same place. */
+static void add_match(struct spin_watch *watch, uintptr_t first, uintptr_t last) {
+    struct spin_loop seen = first < last ? (struct spin_loop){first, last, 1} : loop_around(first, 1);
+    if (seen.matches && seen.last - seen.first < (first < last ? LOOP_BYTES : ONE_TEST_LOOP_BYTES))
+        add_evidence(watch, seen);
+}
+
 static void compare_looks(struct spin_watch *watch, struct spin_look before, struct spin_look after) {
     uintptr_t first = after.pc < before.pc ? after.pc : before.pc, last = after.pc + before.pc - first;
     bool same = after.registers == before.registers && (!before.locals || after.locals == before.locals);
-    /* Two different instructions, since the same one twice may be a slow one that periodic work keeps coming
-     * to. */
-    if (same && first < last && last - first < LOOP_BYTES)
-        add_evidence(watch, (struct spin_loop){first, last, 1});
+    if (same) add_match(watch, first, last);
     /* One instruction, since a spin may reuse a register within each turn. A sure loop stays, as its next
      * wait may be for another value. */
     struct spin_loop *loop = !same && first == last ? loop_touching(watch, first, last) : NULL;
@@ -104,7 +114,7 @@ bool spin_check(struct spin_watch *watch, const ucontext_t *context) {
     compare_looks(watch, watch->last, look);
     watch->last = look;
     uintptr_t hint = hint_near(look.pc);
-    if (hint) add_evidence(watch, loop_around(hint));
+    if (hint) add_evidence(watch, loop_of_hint(hint));
 
     int matches = matches_at(watch, look.pc);
     bool spinning = watch->declared || matches >= LIKELY_MATCHES;
