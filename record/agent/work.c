@@ -53,10 +53,15 @@ static void note_preemption(struct work_clock *clock, struct work_reading readin
 }
 
 bool work_has_blocked(struct work_clock *clock) {
-    int64_t expected = clock->times_blocked + clock->known_blocks;
+    int64_t before = clock->times_blocked;
     clock->times_blocked = host_switches().by_choice;
-    clock->known_blocks = 0;
-    return clock->times_blocked > expected;
+    return clock->times_blocked > before;
+}
+
+/* Only the kernel knows whether a short wait or a sleep really blocked, and to count one that did not would
+ * hide the next wait, however long. */
+static void pass_over_blocks(struct work_clock *clock) {
+    if (!clock->waiting) clock->times_blocked = host_switches().by_choice;
 }
 
 int64_t work_done(struct work_clock *clock, int64_t now) {
@@ -74,7 +79,7 @@ int64_t work_done(struct work_clock *clock, int64_t now) {
         else
             note_preemption(clock, reading, absent);
     }
-    if (clock->waited && elapsed - used > SHORT_WAIT) clock->known_blocks++;
+    if (clock->waited && elapsed - used > SHORT_WAIT) pass_over_blocks(clock);
     clock->work += most(used - clock->paused, 0);
     rebase(clock, reading);
     return clock->work;
@@ -97,6 +102,6 @@ void work_waited(struct work_clock *clock, int64_t duration) {
 }
 
 void work_slept(struct work_clock *clock) {
-    clock->known_blocks++;
+    pass_over_blocks(clock);
     clock->last.cpu = NULL;
 }

@@ -15,11 +15,11 @@ struct work_reading {
 
 struct work_clock {
     struct work_reading last;
-    int64_t work;                        /* by then */
-    int64_t paused, waited;              /* since then */
-    int64_t times_blocked, known_blocks; /* the kernel's count when last asked, and how many more were seen */
-    int64_t stolen;                      /* time lost to other programs or to the hypervisor, in all */
-    int64_t surely_stolen; /* the same, but only while no other thread of the tree had the CPU */
+    int64_t work;           /* by then */
+    int64_t paused, waited; /* since then */
+    int64_t times_blocked;  /* the kernel's count when last asked */
+    int64_t stolen;         /* time lost to other programs or to the hypervisor, in all */
+    int64_t surely_stolen;  /* the same, but only while no other thread of the tree had the CPU */
     int32_t tid;
     volatile bool waiting; /* in a wrapped call that may block */
     int64_t unseen_wait;   /* found so far; whoever acts on it clears it */

@@ -329,3 +329,32 @@ TEST(threads_that_share_a_cpu_count_what_was_stolen_from_it_once) {
     ck_assert_double_eq_tol((double)(earner->account.clock.stolen + other->account.clock.stolen), 20 * MS,
                             2 * MS);
 }
+
+TEST(a_call_that_was_only_preempted_does_not_hide_the_next_wait) {
+    two_threads(1);
+    other->now += 30 * US;
+    work_waited(&other->account.clock, 30 * US);
+    work_done(&other->account.clock, other->now);
+    simulated_block(1000 * MS);
+    ck_assert(work_has_blocked(&other->account.clock));
+}
+
+TEST(a_short_wait_beside_an_unseen_one_does_not_hide_the_next) {
+    two_threads(1);
+    simulated_block(30 * US);
+    work_waited(&other->account.clock, 30 * US);
+    simulated_block(MS);
+    work_done(&other->account.clock, other->now);
+    simulated_block(2 * MS);
+    work_done(&other->account.clock, other->now);
+    assert_time(other->account.clock.unseen_wait, 3 * MS);
+}
+
+TEST(a_short_wait_does_not_make_a_wait_of_the_next_preemption) {
+    two_threads(1);
+    simulated_block(30 * US);
+    work_waited(&other->account.clock, 30 * US);
+    work_done(&other->account.clock, other->now);
+    other->now += 3 * MS;
+    ck_assert(!work_has_blocked(&other->account.clock));
+}
