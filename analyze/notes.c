@@ -49,7 +49,9 @@ static void explain_doubt(struct report *report) {
     const struct section *section = report->sections.items;
     if (section->is_measured && !report->profile->origin.has_chosen_targets &&
         outlook_flat_pct(section) > 0) {
-        NOTE(report, "No one line stands out: none can gain much over %.0f%%. Look at functions.",
+        NOTE(report,
+             "No one line stands out: none can gain much over %.0f%%. Look at functions, which get every "
+             "experiment with --kinds functions.",
              ceil(outlook_flat_pct(section)));
         return;
     }

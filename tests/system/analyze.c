@@ -227,6 +227,7 @@ TEST(a_flat_profile_is_called_so_and_not_unsettled) {
     synthetic_end(&trace);
     const char *report = sh_ok("cork-analyze t.zst");
     assert_has(report, "No one line stands out");
+    assert_has(report, "--kinds functions");
     assert_lacks(report, "not settled");
 }
 
